@@ -1,74 +1,70 @@
 /* tslint:disable */
 /* eslint-disable */
+import type * as T from "./types.js";
+
 
 export class OutputReader {
     free(): void;
     [Symbol.dispose](): void;
+    finish(exit: T.Exit): T.Reading;
     /**
-     * Takes an `Exit` and gives a `Reading`.
+     * Without a `kind`, it is guessed from the command.
      */
-    finish(exit: string): string;
-    /**
-     * `kind` is JSON: a `CheckKind`, or null to guess it from the command.
-     */
-    constructor(command: string, kind: string);
+    constructor(command: string, kind: T.CheckKind | undefined);
     push(is_stderr: boolean, bytes: Uint8Array | number[]): void;
 }
 
 export class Planner {
     free(): void;
     [Symbol.dispose](): void;
-    /**
-     * Takes the cells of `count` cards as UTF-8, which crosses several times faster than a string.
-     */
-    add(count: number, cells: Uint8Array | number[]): void;
+    add(card: T.Card): void;
     constructor();
     /**
-     * Takes the ledger's stored state and `PlanOptions`, and gives a `BoardPlan`.
+     * `ledger` is the stored record of the board's ledger.
      */
-    plan(ledger: string | null | undefined, options: string): string;
+    plan(ledger: string | null | undefined, options: T.PlanOptions): T.BoardPlan;
 }
 
 export class Replay {
     free(): void;
     [Symbol.dispose](): void;
-    constructor(policy: string);
+    constructor(policy: T.Policy | undefined);
     /**
-     * Takes a line of a journal and gives a `Replayed`.
+     * Takes the next line of a journal.
      */
-    take(line: string): string;
+    take(line: string): T.Replayed;
 }
 
 export class ResidentNudges {
     free(): void;
     [Symbol.dispose](): void;
+    can_be_freed(): boolean;
     is_due(now: number): boolean;
-    constructor(key: string, setup: string);
+    constructor(id: string, setup: T.Setup);
     /**
-     * Starts a decision and runs it. Without an event it is a tick.
+     * Starts a decision and runs it. An undefined event is a tick.
      */
-    open(event: string | null | undefined, id: string | null | undefined, now: number): string;
+    open(event: unknown, event_id: string | null | undefined, now: number): T.StepResult<T.ResidentDecision>;
     /**
-     * As for a `Step`, but the decision comes as cells.
+     * As for a `Step`.
      */
-    run(text: string, failed: boolean): string;
-    state(): string;
+    run(replies: T.Reply[]): T.StepResult<T.ResidentDecision>;
+    state(): T.NudgeState;
 }
 
 export class Step {
     free(): void;
     [Symbol.dispose](): void;
-    constructor(key: string, place: string, setup: string, stored: string | null | undefined, input: string, now: number);
+    constructor(key: string, place: string, setup: T.Setup, stored: string | null | undefined, input: T.Input, now: number);
     /**
-     * Gives a question, or else an `Outcome` and its long texts, a line each. The call after a
-     * question brings the callback's answer as JSON, or the message of its failure.
+     * `replies` answer the needs of the last run, in order.
      */
-    run(text: string, failed: boolean): string;
+    run(replies: T.Reply[]): T.StepResult<T.Outcome>;
 }
 
 declare function __wbg_reset_state(): void;
 
-export function check_policy(policy: string): void;
+export function check_policy(policy: unknown): void;
 
 export function declared_tests(path: string, text: string): string[];
 
@@ -82,25 +78,27 @@ export function is_read_only(command: string): boolean;
 export function may_declare_tests(path: string): boolean;
 
 /**
- * Gives the items of a backlog file, by rank.
+ * Whether `current` has changes that only a repin would bring into force.
  */
-export function read_backlog(file: string): string;
+export function pins_differ(stored: T.Policy, current: T.Policy): boolean;
+
+/**
+ * Gives the items of a backlog file, by rank. People edit it, so any key but `id` can be missing.
+ */
+export function read_backlog(file: string): ({ id: string } & Record<string, string | undefined>)[];
 
 /**
  * Gives a reflection's entry, or null if the reply is invalid.
  */
-export function read_reflection(reply: string): string;
+export function read_reflection(reply: string): unknown;
 
 export function start(): void;
 
-/**
- * Takes the `kanban` section and gives `SupervisorSettings`.
- */
-export function supervisor_settings(kanban: string): string;
+export function supervisor_settings(kanban: unknown): T.SupervisorSettings;
 
-export function view_contents(stored: string): string;
+export function view_record(key: string, stored: string): T.View;
 
-export function view_summary(stored: string, now: number): string;
+export function view_summary(stored: string, now: number): T.Summary;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
@@ -111,37 +109,40 @@ export interface InitOutput {
     readonly __wbg_replay_free: (a: number, b: number) => void;
     readonly __wbg_residentnudges_free: (a: number, b: number) => void;
     readonly __wbg_step_free: (a: number, b: number) => void;
-    readonly check_policy: (a: number, b: number, c: number) => void;
-    readonly declared_tests: (a: number, b: number, c: number, d: number, e: number) => void;
+    readonly check_policy: (a: any) => [number, number];
+    readonly declared_tests: (a: number, b: number, c: number, d: number) => [number, number];
     readonly discard_instance: () => void;
     readonly is_read_only: (a: number, b: number) => number;
     readonly may_declare_tests: (a: number, b: number) => number;
-    readonly outputreader_finish: (a: number, b: number, c: number, d: number) => void;
-    readonly outputreader_new: (a: number, b: number, c: number, d: number, e: number) => void;
+    readonly outputreader_finish: (a: number, b: any) => [number, number, number];
+    readonly outputreader_new: (a: number, b: number, c: any) => [number, number, number];
     readonly outputreader_push: (a: number, b: number, c: number, d: number) => void;
-    readonly planner_add: (a: number, b: number, c: number, d: number, e: number) => void;
+    readonly pins_differ: (a: any, b: any) => [number, number, number];
+    readonly planner_add: (a: number, b: any) => [number, number];
     readonly planner_new: () => number;
-    readonly planner_plan: (a: number, b: number, c: number, d: number, e: number, f: number) => void;
-    readonly read_backlog: (a: number, b: number, c: number) => void;
-    readonly read_reflection: (a: number, b: number, c: number) => void;
-    readonly replay_new: (a: number, b: number, c: number) => void;
-    readonly replay_take: (a: number, b: number, c: number, d: number) => void;
+    readonly planner_plan: (a: number, b: number, c: number, d: any) => [number, number, number];
+    readonly read_backlog: (a: number, b: number) => [number, number, number];
+    readonly read_reflection: (a: number, b: number) => [number, number, number];
+    readonly replay_new: (a: any) => [number, number, number];
+    readonly replay_take: (a: number, b: number, c: number) => [number, number, number];
+    readonly residentnudges_can_be_freed: (a: number) => number;
     readonly residentnudges_is_due: (a: number, b: number) => number;
-    readonly residentnudges_new: (a: number, b: number, c: number, d: number, e: number) => void;
-    readonly residentnudges_open: (a: number, b: number, c: number, d: number, e: number, f: number, g: number) => void;
-    readonly residentnudges_run: (a: number, b: number, c: number, d: number, e: number) => void;
-    readonly residentnudges_state: (a: number, b: number) => void;
+    readonly residentnudges_new: (a: number, b: number, c: any) => [number, number, number];
+    readonly residentnudges_open: (a: number, b: any, c: number, d: number, e: number) => [number, number, number];
+    readonly residentnudges_run: (a: number, b: any) => [number, number, number];
+    readonly residentnudges_state: (a: number) => [number, number, number];
     readonly start: () => void;
-    readonly step_new: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number, l: number) => void;
-    readonly step_run: (a: number, b: number, c: number, d: number, e: number) => void;
-    readonly supervisor_settings: (a: number, b: number, c: number) => void;
-    readonly view_contents: (a: number, b: number, c: number) => void;
-    readonly view_summary: (a: number, b: number, c: number, d: number) => void;
-    readonly __wbindgen_free: (a: number, b: number, c: number) => void;
+    readonly step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
+    readonly step_run: (a: number, b: any) => [number, number, number];
+    readonly supervisor_settings: (a: any) => [number, number, number];
+    readonly view_record: (a: number, b: number, c: number, d: number) => [number, number, number];
+    readonly view_summary: (a: number, b: number, c: number) => [number, number, number];
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
+    readonly __wbindgen_free: (a: number, b: number, c: number) => void;
+    readonly __wbindgen_exn_store: (a: number) => void;
+    readonly __externref_table_alloc: () => number;
     readonly __wbindgen_externrefs: WebAssembly.Table;
-    readonly __wbindgen_add_to_stack_pointer: (a: number) => number;
     readonly __externref_table_dealloc: (a: number) => void;
     readonly __externref_drop_slice: (a: number, b: number) => void;
     readonly __wbindgen_start: () => void;

@@ -24,25 +24,15 @@ cap?: number,
  */
 recheck?: boolean, };
 
-export type Afterwards = { 
-/**
- * Set once the task has been handed over.
- */
-task_id: string | null, turns_before: number, cost_before: number, failures: Array<string>, };
-
-export type AfterwardsWork = { "type": "post_task", task_id: string, task: FinishedTask, };
-
 /**
  * By name: a preset, alone or with arguments, text for the shell, or a program and its arguments.
  */
 export type Agents = Record<string, string | string[] | { preset: 'claude' | 'codex' | 'gemini', args?: string[] }>;
 
 /**
- * One read and how it went.
+ * One read and how it went, as the journal keeps it.
  */
 export type Answer = { fact: string, args: string, value?: unknown, failure?: string, too_large?: boolean, };
-
-export type Bearing = "supports" | "contradicts" | "missing" | "context";
 
 export type BoardPlan = { actions: Array<Action>, 
 /**
@@ -79,11 +69,6 @@ setup?: string, setup_timeout_seconds?: number,
  * Untracked files or folders that a worktree needs, such as `.env`.
  */
 copy_files?: Array<string>, };
-
-/**
- * Boxed because every `?` passes one along, and the module is much smaller if that is a pointer.
- */
-export type BoxedError = ErrorData;
 
 export type BusyCause = "send" | "wake" | "other";
 
@@ -138,7 +123,7 @@ export type ChainEvent = { "type": "added", board: string, dir: string, title: s
  */
 proposed?: boolean, } | { "type": "slot_granted", ticket: number, } | { "type": "resume", text?: string, repin?: boolean, } | { "type": "spawn", card: NewCard, } | { "type": "comment", card: string, body: string, };
 
-export type ChainResult = { "type": "opened", base: string, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset" } | { "type": "closed", kept?: string | null, } | { "type": "error", cause: string, };
+export type ChainResult = { "type": "opened", base: string, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset", } | { "type": "closed", kept?: string | null, } | { "type": "error", cause: string, };
 
 export type ChainState = { status: ChainStatus, 
 /**
@@ -248,7 +233,7 @@ export type Decision = { status: string, reasons: Array<Reason>,
 /**
  * Those that this decision started or handed to an executor.
  */
-effects: Array<Effect>, output?: unknown, };
+effects: Array<Effect>, output?: Output, };
 
 export type DecisionAnswer = { 
 /**
@@ -277,6 +262,15 @@ export type Delivery = { turn: DeliveryTurn,
 send: number | null, user_tag: string | null, text: string | null, entries: Array<QueueEntry>, };
 
 export type DeliveryTurn = "none" | "wake" | "interjection";
+
+/**
+ * The process that drives a workstream.
+ */
+export type DriverProcess = { pid: number, started: string, 
+/**
+ * Absent when the store has only one machine.
+ */
+machine?: string, };
 
 export type Due = { place: string, at: number, since: number, };
 
@@ -378,7 +372,7 @@ deadline?: number | null, attachments_pending?: boolean | null,
  */
 stores?: Array<FileStore> | null, };
 
-export type GateEvent = { "type": "task_started" } & Task | { "type": "planned" } & Plan | { "type": "items_listed", pending: Array<string>, completed?: Array<string>, } | { "type": "tool_used" } & ToolUse | { "type": "completion_claimed", response: string, } | { "type": "turn_finished" } & TurnRecord | { "type": "check_requested" };
+export type GateEvent = { "type": "task_started" } & Task | { "type": "planned" } & Plan | { "type": "items_listed", pending: Array<string>, completed?: Array<string>, } | { "type": "tool_used" } & ToolUse | { "type": "completion_claimed", response: string, } | { "type": "turn_finished" } & TurnRecord | { "type": "check_requested", };
 
 /**
  * For a host that shows or follows the gate's state.
@@ -389,7 +383,7 @@ export type GateOutput = { verdict: Verdict | null, turn_summary: TurnSummary | 
 /**
  * The checks ran, but a read failed afterwards, so there is no verdict. Claim again.
  */
-error: BoxedError | null, };
+error: ErrorData | null, };
 
 export type GatePolicy = { 
 /**
@@ -433,10 +427,12 @@ export type GateStatus = "draft" | "in_progress" | "verifying" | "fixing" | "don
 
 export type GateWork = { "type": "run_checks", purpose: Purpose, checks: Array<Check>, };
 
+export type HandoffWork = { "type": "post_task", task_id: string, task: FinishedTask, };
+
 /**
  * What only a hook reports.
  */
-export type HookEvent = { "type": "hook_prompt", text: string, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout" } | { "type": "hook_error", error: string, } | { "type": "hook_end" };
+export type HookEvent = { "type": "hook_prompt", text: string, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
 
 export type HookStop = { text: string, timeout_seconds: number, 
 /**
@@ -498,7 +494,7 @@ id?: string,
 /**
  * Makes the submitter's place the record's.
  */
-adopt?: boolean, } | { "type": "claim", effect: number, } | { "type": "renew", effect: number, attempt: number, process?: ProcessGroup, } | { "type": "result", effect: number, attempt: number, result: unknown, } | { "type": "failed", effect: number, attempt: number, cause: string, } | { "type": "tick" };
+adopt?: boolean, } | { "type": "claim", effect: number, } | { "type": "renew", effect: number, attempt: number, process?: ProcessGroup, } | { "type": "result", effect: number, attempt: number, result: unknown, } | { "type": "failed", effect: number, attempt: number, cause: string, } | { "type": "tick", };
 
 export type Interjection = { id: string | null, text: string, important: boolean, };
 
@@ -537,6 +533,19 @@ export type LastRun = {
  * The fingerprint afterwards.
  */
 tree: string, evidence: Array<Evidence>, };
+
+/**
+ * How `afterturn run` started an agent.
+ */
+export type Launch = { 
+/**
+ * For a preset, its program and the user's own arguments.
+ */
+command: Array<string>, preset?: PresetName, cwd: string, 
+/**
+ * From the command line.
+ */
+checks?: Array<string>, task_file?: string, forgetful?: boolean, driver?: DriverProcess, };
 
 export type LedgerEvent = { 
 /**
@@ -600,9 +609,16 @@ next_at: number | null,
  */
 resolution: string | null, };
 
-export type Need = { fact: string, 
 /**
- * JSON text.
+ * A fact that a decision is waiting for.
+ */
+export type Need = { 
+/**
+ * The name of the host's callback.
+ */
+fact: string, 
+/**
+ * Its argument as JSON text, which also identifies the read in the journal.
  */
 args: string, };
 
@@ -612,7 +628,7 @@ export type NewCard = {
  */
 key?: string | null, stamp: Stamp, title: string, body: string, assignee?: string | null, tenant?: string | null, workspace_kind?: string | null, workspace_path?: string | null, branch?: string | null, };
 
-export type NudgeEvent = { "type": "attached", coordinator?: boolean, user?: string, } | { "type": "detached" } | { "type": "idle", messages: Array<ConversationMessage>, message_count?: number, } | { "type": "left_idle", by: BusyCause, } | { "type": "stopped" } | { "type": "conditions" } & Conditions | { "type": "enqueue" } & Addition | { "type": "interject", id?: string, text: string, } | { "type": "retract", id: string, } | { "type": "drain", seam: Seam, } | { "type": "send_ended", 
+export type NudgeEvent = { "type": "attached", coordinator?: boolean, user?: string, } | { "type": "detached", } | { "type": "idle", messages: Array<ConversationMessage>, message_count?: number, } | { "type": "left_idle", by: BusyCause, } | { "type": "stopped", } | { "type": "conditions" } & Conditions | { "type": "enqueue" } & Addition | { "type": "interject", id?: string, text: string, } | { "type": "retract", id: string, } | { "type": "drain", seam: Seam, } | { "type": "send_ended", 
 /**
  * From the delivery. With it, a late report cannot end a newer send.
  */
@@ -657,11 +673,7 @@ export type Outcome = {
 /**
  * Absent when nothing changed, so that nothing is written.
  */
-state?: string | null, status: string, summary: string, due: Array<Due>, seq: number, entry?: string | null, prune_before?: number | null, 
-/**
- * A `Decision`, as JSON text.
- */
-decision: string, 
+state?: string | null, status: string, summary: string, due: Array<Due>, seq: number, entry?: string | null, prune_before?: number | null, decision: Decision, 
 /**
  * Effects that the submitter may claim now, once it has ended `leftovers`.
  */
@@ -709,7 +721,7 @@ export type Planning = { idle_tasks: NudgeReason, idle_children: NudgeReason,
 /**
  * The read that failed and so silenced both.
  */
-veto: BoxedError | null, };
+veto: ErrorData | null, };
 
 export type Policy = { 
 /**
@@ -717,7 +729,7 @@ export type Policy = {
  */
 checks?: Array<CheckSpec>, gate?: GatePolicy, nudge?: NudgePolicy, workstream?: WorkstreamPolicy, agents?: Agents, board?: BoardPolicy, post_task?: PostTaskPolicy, kanban?: KanbanPolicy, };
 
-export type PostTaskEvent = { "type": "task_finished" } & FinishedTask | { "type": "stop" } | { "type": "attachments", pending: boolean, } | { "type": "wait_decision", decision: WaitDecision, };
+export type PostTaskEvent = { "type": "task_finished" } & FinishedTask | { "type": "stop", } | { "type": "attachments", pending: boolean, } | { "type": "wait_decision", decision: WaitDecision, };
 
 export type PostTaskOutput = { 
 /**
@@ -781,10 +793,21 @@ export type PostTaskWork = { "type": "deliver_answer", delivery_id: string, answ
  */
 messages: unknown[], tools: unknown[], max_output_tokens: number, } | { "type": "probe_model", route: ModelRoute, } | { "type": "persist_role", route: ModelRoute, } | { "type": "run_stage", stage: string, task: FinishedTask, replies: Array<string>, } | { "type": "write_backlog", expected: string | null, text: string, } | { "type": "propose", request: PromotionRequest, } | { "type": "task_done", delivery_id: string, answer: string, } | { "type": "delete_mailbox" };
 
+export type PostedChild = { ws_id: string, state: string, };
+
+/**
+ * The lists that a harness last posted to the server, which answers the core's reads with them.
+ */
+export type PostedLists = { tasks?: Array<PostedTask>, children?: Array<PostedChild>, };
+
+export type PostedTask = { id?: string | number, status: string, title?: string, };
+
 /**
  * What must still be true when an entry is delivered.
  */
 export type Predicate = "tasks_open" | "children_active" | "host";
+
+export type PresetName = "claude" | "codex" | "gemini";
 
 /**
  * For a million tokens.
@@ -805,7 +828,7 @@ export type PromotionRequest = { schema_version: number, ts: string, objective: 
 /**
  * One thing that a verdict rests on.
  */
-export type Provenance = { source: Source, subject: string, status: Bearing, };
+export type Provenance = { source: Source, subject: string, status: Relevance, };
 
 export type ProviderError = { message: string, 
 /**
@@ -858,6 +881,8 @@ export type Reason = { code: ReasonCode,
  */
 message: string, };
 
+export type Relevance = "supports" | "contradicts" | "missing" | "context";
+
 export type Replayed = { seq: number, recorded: Decision, 
 /**
  * Null when it could not be decided again.
@@ -867,6 +892,17 @@ replayed: Decision | null, differs: boolean,
  * Why the journal can say nothing about what would have followed.
  */
 ends: string | null, };
+
+/**
+ * What a callback returned, or the message of its failure.
+ */
+export type Reply = { "value": unknown } | { "failure": string };
+
+export type ResidentDecision = { seq: number, status: NudgeStatus, reasons: Array<Reason>, 
+/**
+ * Null for a repeated event, which decides nothing.
+ */
+output: NudgeOutput | null, };
 
 export type Ruling = "accept" | "continue" | "stop";
 
@@ -885,6 +921,20 @@ appended?: boolean,
  * How many of the entries had reached it.
  */
 delivered?: number, };
+
+export type Setup = { policy?: Policy, 
+/**
+ * The names of its callbacks.
+ */
+offers: Array<string>, 
+/**
+ * Its traits, and whatever a later process needs in order to take over.
+ */
+host?: HostTraits & Partial<Launch> & PostedLists, 
+/**
+ * The policy is in a file that the agent could edit, so the core decides when a change applies.
+ */
+pinned?: boolean, };
 
 export type Source = "check" | "plan" | "items" | "work_tree";
 
@@ -918,7 +968,46 @@ export type Stamp = { kind: StampKind, root: string, parent: string | null, head
 
 export type StampKind = "review" | "repair";
 
+/**
+ * What one run of a decision comes to.
+ */
+export type StepResult<Decided> = { "type": "needs", needs: Array<Need>, } | { "type": "decided", outcome: Decided, };
+
 export type StopReason = "completed" | "interrupted" | "rate_limited" | "context_overflow" | "crashed";
+
+export type StoredWorkstream = { 
+/**
+ * The one in force.
+ */
+policy: Policy, 
+/**
+ * The folder that it works in.
+ */
+cwd: string | null, 
+/**
+ * Null unless `run` started it.
+ */
+launch: Launch | null, lists: PostedLists, 
+/**
+ * The turn that a harness has yet to acknowledge.
+ */
+wake: Turn | null, 
+/**
+ * The agent's last message.
+ */
+answer: string, 
+/**
+ * The fingerprints when the work began, and when it was last accepted.
+ */
+start_tree: string | null, checked_tree: string | null, 
+/**
+ * The fingerprints before and after each run of checks that wrote something, in turn.
+ */
+check_spans: Array<string>, 
+/**
+ * The id of the post-task work on its latest task.
+ */
+post_task: string | null, };
 
 export type Summary = { key: string, place: string, status: string, title: string, dir: string | null, turns: number, reasons: Array<Reason>, updated_at: number, 
 /**
@@ -957,6 +1046,15 @@ baseline?: Array<Evidence>, };
 export type TaskOutcome = "completed" | "failed" | "cancelled";
 
 export type TaskSize = "small" | "standard" | "large";
+
+/**
+ * A chain numbers its requests, so that a late release cannot undo a later request.
+ */
+export type Ticket = { 
+/**
+ * The chain's key.
+ */
+chain: string, number: number, };
 
 export type TimelineEntry = { at: number, kind: TimelineKind, reason_code: TimelineReason, observations: Array<Observation>, };
 
@@ -1052,6 +1150,11 @@ final_response: string, status: GateStatus, confidence: Confidence, verification
 
 export type VerificationStatus = "planned" | "pending" | "stale" | "passed" | "failed" | "skipped" | "missing";
 
+/**
+ * A record, by the kind in its key.
+ */
+export type View = { "kind": "workstream" } & StoredWorkstream | { "kind": "gate", state: GateState, } | { "kind": "nudges", state: NudgeState, } | { "kind": "post_task", state: PostTaskState, } | { "kind": "memory", parts: Record<string, unknown>, } | { "kind": "chain", state: ChainState, board: string, } | { "kind": "board", granted: Array<Ticket>, waiting: number, } | { "kind": "ledger" };
+
 export type WaitAction = "retry" | "switch" | "auto_continue";
 
 export type WaitDecision = { request_id: string, decision_id: string, revision: number, action: WaitAction, 
@@ -1064,11 +1167,15 @@ export type WaitReason = "quota" | "auth" | "unavailable";
 
 export type When = "always" | "changed";
 
-export type WorkstreamEvent = { "type": "human_message" } & HumanMessage | { "type": "retract", message_id: string, } | { "type": "turn_acknowledged", turn: number, } | { "type": "turn_ended" } & TurnEnd | { "type": "tool_used" } & ToolUse | { "type": "compacted" } | { "type": "interrupt" } | { "type": "pause" } | { "type": "resume", 
+export type WorkstreamEvent = { "type": "human_message" } & HumanMessage | { "type": "retract", message_id: string, } | { "type": "turn_acknowledged", turn: number, } | { "type": "turn_ended" } & TurnEnd | { "type": "tool_used" } & ToolUse | { "type": "compacted", } | { "type": "interrupt", } | { "type": "pause", } | { "type": "resume", 
+/**
+ * Something to tell the agent, such as the answer to its question.
+ */
+text?: string, 
 /**
  * Accept the checks as they are now.
  */
-repin?: boolean, } | { "type": "child_started", child: string, attempt?: number, task?: string, } | { "type": "child_active", child: string, attempt?: number, } | { "type": "child_ended", child: string, attempt?: number, outcome?: ChildOutcome, result?: string, } | { "type": "child_result_read", child: string, attempt?: number, } | { "type": "tasks_changed" } | { "type": "news", kind: string, text: string, quiet?: boolean, };
+repin?: boolean, } | { "type": "child_started", child: string, attempt?: number, task?: string, } | { "type": "child_active", child: string, attempt?: number, } | { "type": "child_ended", child: string, attempt?: number, outcome?: ChildOutcome, result?: string, } | { "type": "child_result_read", child: string, attempt?: number, } | { "type": "tasks_changed", } | { "type": "news", kind: string, text: string, quiet?: boolean, };
 
 export type WorkstreamOutcome = "continue" | "wait" | "done" | "needs_human" | "failed";
 
@@ -1124,4 +1231,6 @@ export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "
 
 export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_supervisor" | "awaiting_worker" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checks_lost" | "checks_pinned" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "parked" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "too_few_messages" | "too_large" | "too_many_failures" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_started" | "turn_timed_out" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "worktree_kept" | "worktree_removed";
 
-export type Work = AfterwardsWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;
+export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
+
+export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;

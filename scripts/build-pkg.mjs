@@ -5,22 +5,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import { fail, output, root, run } from "./shell.mjs";
-import { shrink } from "./shrink.mjs";
-import { BINARYEN, RUST, WASM_TARGET, wasmEnv } from "./toolchain.mjs";
+import { output, root, run } from "./shell.mjs";
+import { RUST, WASM_TARGET, wasmEnv } from "./toolchain.mjs";
 
-const MAX_GZIPPED_BYTES = 300_000;
-const CODEGEN = [
-  // At opt-level z almost nothing is inlined. This nearly doubles the speed, for 6 kB.
-  "-Cllvm-args=-inline-threshold=15",
-  // Small functions look more alike than the large ones that they would make, so they gzip better.
-  "-Cllvm-args=-inline-max-stacksize=16",
-  // Data follows the stack, and an address under 1 MiB is a byte shorter.
-  "-Clink-arg=-zstack-size=917504",
-  // Without multivalue. V8 compiles a wrapper at load for each export that returns several values.
-  "-Clink-arg=--features=bulk-memory,mutable-globals,nontrapping-fptoint,reference-types,sign-ext",
-  "-Clink-arg=--no-check-features",
-];
 const pkg = join(root, "pkg");
 const hashFile = join(pkg, "sources.sha256");
 
@@ -29,8 +16,8 @@ function hashSources() {
     .map((name) => `src/${name}`)
     .filter((path) => !path.includes("/.") && statSync(join(root, path)).isFile())
     .sort();
-  const hash = createHash("sha256").update(RUST).update(BINARYEN);
-  const recipe = ["Cargo.toml", "Cargo.lock", "scripts/build-pkg.mjs", "scripts/shrink.mjs"];
+  const hash = createHash("sha256").update(RUST);
+  const recipe = ["Cargo.toml", "Cargo.lock", "scripts/build-pkg.mjs"];
   for (const path of [...recipe, ...sources]) {
     hash.update(`\0${path}\0`).update(readFileSync(join(root, path)));
   }
@@ -56,13 +43,12 @@ function build() {
   const target = join(root, "target");
   // Cargo skips link-time optimisation if it also builds the rlib, as it does for wasm-pack.
   const args = `rustc --lib --crate-type cdylib --release --target ${WASM_TARGET}`.split(" ");
-  run("cargo", [...args, "--target-dir", target, "--", ...CODEGEN], {
+  run("cargo", [...args, "--target-dir", target], {
     env: { ...env, CARGO_ENCODED_RUSTFLAGS: remapFlags(env).join("\x1f") },
   });
   const module = join(target, WASM_TARGET, "release", "afterturn.wasm");
   const options = "--target web --remove-name-section --remove-producers-section".split(" ");
   run("wasm-bindgen", [...options, "--out-dir", pkg, module], { env });
-  shrink(join(pkg, "afterturn_bg.wasm"));
   const types = output("cargo", ["run", "--quiet", "--bin", "typescript"], { env });
   writeFileSync(join(pkg, "types.d.ts"), types);
 }
@@ -75,5 +61,4 @@ if (force || !existsSync(hashFile) || readFileSync(hashFile, "utf8") !== hash) {
 }
 
 const size = gzipSync(readFileSync(join(pkg, "afterturn_bg.wasm")), { level: 9 }).length;
-console.log(`pkg/afterturn_bg.wasm: ${size} bytes gzipped (limit ${MAX_GZIPPED_BYTES})`);
-if (size > MAX_GZIPPED_BYTES) fail("The module is over its size limit.");
+console.log(`pkg/afterturn_bg.wasm: ${size} bytes gzipped`);

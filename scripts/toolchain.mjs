@@ -7,7 +7,6 @@ import { attempt, fail, isRoot, output, root, run, which, withPath } from "./she
 export const RUST = "1.96.0";
 const WASM_PACK = "0.14.0";
 export const WASM_TARGET = "wasm32-unknown-unknown";
-export const BINARYEN = "132.0.0";
 const HERMES = "0.19.0";
 const TURNSTONE = "1.8.0a5";
 const CLIENTS = {
@@ -32,15 +31,6 @@ export function wasmEnv() {
     cargoInstall("wasm-bindgen-cli", version, folder, env),
   );
   return withPath([bin], env);
-}
-
-/** Not a development dependency, since it is 100 MB that `npm start` can do without. */
-export function wasmOpt() {
-  const bin = provide(`binaryen-${BINARYEN}`, (folder) => {
-    run("npm", ["install", "--global", "--prefix", folder, `binaryen@${BINARYEN}`]);
-    return true;
-  });
-  return join(bin, "wasm-opt");
 }
 
 /** What starts a command with loopback as its only network, or undefined if nothing here can. */

@@ -26,13 +26,9 @@ pub enum ErrorCode {
     Internal,
 }
 
-/// Boxed because every `?` passes one along, and the module is much smaller if that is a pointer.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[ts(rename = "BoxedError")]
-pub struct Error(Box<ErrorData>);
-
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
-pub struct ErrorData {
+#[ts(rename = "ErrorData")]
+pub struct Error {
     pub code: ErrorCode,
     /// Such as `checks[0].timeout_seconds`. Empty when no one field is at fault.
     pub path: String,
@@ -45,15 +41,7 @@ impl Error {
     }
 
     pub fn at(code: ErrorCode, path: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self(Box::new(ErrorData { code, path: path.into(), hint: hint.into() }))
-    }
-}
-
-impl std::ops::Deref for Error {
-    type Target = ErrorData;
-
-    fn deref(&self) -> &ErrorData {
-        &self.0
+        Self { code, path: path.into(), hint: hint.into() }
     }
 }
 

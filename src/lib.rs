@@ -1,11 +1,16 @@
-//! Afterturn's decisions. Nothing here reads a clock, a file or a socket: the host passes in
-//! time and facts, stores the state, and performs the effects.
+//! Afterturn's decisions. Nothing here reads a clock, a file or a socket: the host passes in time
+//! and facts, stores the state, and performs the effects.
+//!
+//! Start at [`step`], which is one decision as a host makes it. [`machine`] has what every record
+//! shares. [`nudge`], [`gate`], [`post_task`] and [`supervisor`] are the four parts, and none
+//! imports another. [`workstream`] combines the first three, and [`board`] builds on the fourth.
+//! No input can cause a panic: a refusal is an [`error::Error`].
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 pub mod board;
+pub mod codec;
 pub mod error;
 pub mod gate;
-pub mod json;
 pub mod kinds;
 pub mod limits;
 pub mod machine;
@@ -13,6 +18,8 @@ pub mod nudge;
 pub mod policy;
 pub mod post_task;
 pub mod replay;
+pub mod setup;
+pub mod step;
 pub mod supervisor;
 pub mod text;
 pub mod view;

@@ -1,34 +1,41 @@
 //! `afterturn.yaml`, or the same object in code. Every key has a default.
 
 use crate::board::{Agents, BoardPolicy};
+use crate::codec;
 use crate::error::{Error, ErrorCode};
-use crate::gate::{CheckSpec, GatePolicy};
-use crate::json;
+use crate::gate::{self, CheckSpec, GatePolicy};
 use crate::nudge::NudgePolicy;
 use crate::post_task::PostTaskPolicy;
 use crate::supervisor::KanbanPolicy;
 use crate::workstream::WorkstreamPolicy;
 use serde::Deserialize;
 use serde_json::Value;
+use std::collections::BTreeSet;
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Policy {
     /// Replaces the checks that would be derived from the project's files.
+    #[serde(deserialize_with = "codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub checks: Vec<CheckSpec>,
+    #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub gate: GatePolicy,
+    #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub nudge: NudgePolicy,
+    #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub workstream: WorkstreamPolicy,
     #[ts(as = "Option<_>")]
     pub agents: Agents,
+    #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub board: BoardPolicy,
+    #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub post_task: PostTaskPolicy,
     #[ts(as = "Option<KanbanPolicy>")]
@@ -37,10 +44,22 @@ pub struct Policy {
 
 impl Policy {
     pub fn read(value: &Value) -> Result<Self, Error> {
-        let policy: Self =
-            json::read::<Option<_>>(value, ErrorCode::InvalidPolicy)?.unwrap_or_default();
+        #[derive(Deserialize)]
+        #[serde(transparent)]
+        struct Root(#[serde(deserialize_with = "codec::section")] Policy);
+
+        let Root(policy) = codec::read(value, ErrorCode::InvalidPolicy)?;
         policy.agents.check()?;
         policy.post_task.check()?;
         Ok(policy)
+    }
+
+    /// For a policy that a host is about to use. One that is stored already must still open.
+    pub fn check(value: &Value) -> Result<(), Error> {
+        codec::check_limits(value, ErrorCode::InvalidPolicy)?;
+        let checks = Self::read(value)?.checks;
+        let distinct: BTreeSet<_> =
+            checks.iter().map(|CheckSpec(check)| (&check.command, &check.dir)).collect();
+        gate::check_count(distinct.len())
     }
 }

@@ -1,10 +1,11 @@
 //! Decides a journal again, under its own policy or another, and shows what differs.
 
+use crate::codec;
 use crate::error::{Error, ErrorCode};
-use crate::json;
-use crate::kinds::{Setup, machine_for};
+use crate::kinds::machine_for;
 use crate::machine::{self, Decision, Entry, FORMAT, Facts, Halt, Input, Record, Time};
 use crate::policy::Policy;
+use crate::setup::Setup;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -34,7 +35,7 @@ fn invalid(hint: impl Into<String>) -> Error {
 
 impl Replay {
     pub fn new(policy: Value) -> Result<Self, Error> {
-        Policy::read(&policy)?;
+        Policy::check(&policy)?;
         Ok(Self { policy, record: None, recorded_deadline: None })
     }
 
@@ -44,20 +45,20 @@ impl Replay {
         let mut record = self.record_before(&entry)?;
         let (replayed, ends) = match self.decide(&mut record, &entry) {
             Ok(decision) => {
-                let ends = other_work(&entry, &decision)?;
+                let ends = other_work(&entry, &decision);
                 (Some(decision), ends)
             }
-            Err(Halt::Need(need)) => {
-                (None, Some(format!("it asks for {}, which was not recorded", need.fact)))
+            Err(Halt::Need(needs)) => {
+                let fact = needs.first().map_or("a fact", |need| need.fact);
+                (None, Some(format!("it asks for {fact}, which was not recorded")))
             }
             Err(Halt::Error(error)) if error.code == ErrorCode::Stale => (
                 None,
                 Some("the recorded input is about work that it would not have started".to_owned()),
             ),
-            Err(Halt::Error(error)) => (None, Some(error.to_string())),
+            Err(Halt::Error(error) | Halt::ReadFailed(error)) => (None, Some(error.to_string())),
         };
-        let differs =
-            replayed.as_ref().map(as_value).transpose()? != Some(as_value(&entry.decision)?);
+        let differs = replayed.as_ref() != Some(&entry.decision);
         record.seq = entry.seq;
         self.record = Some((entry.key, record));
         self.recorded_deadline = entry.deadline;
@@ -88,16 +89,17 @@ impl Replay {
     }
 
     fn decide(&self, record: &mut Record, entry: &Entry) -> Result<Decision, Halt> {
-        let input: Input = json::read(&entry.input, ErrorCode::InvalidJournal)?;
+        let input: Input = codec::read_tagged(&entry.input)
+            .map_err(|error| Error { code: ErrorCode::InvalidJournal, ..error })?;
         let missed = record.deadline != self.recorded_deadline
             && record.deadline.is_some_and(|at| at < entry.now);
-        if missed && !matches!(input, Input::Tick) {
+        if missed && !matches!(input, Input::Tick {}) {
             return Err(invalid(
                 "a deadline would have passed first, and nothing was recorded then",
             )
             .into());
         }
-        let Setup { mut policy, offers, host } = Setup::of(record)?;
+        let Setup { mut policy, offers, host, .. } = Setup::of(record)?;
         if !policy.is_object() {
             policy = Value::Object(Default::default());
         }
@@ -105,7 +107,7 @@ impl Replay {
             policy[key] = section.clone();
         }
         record.now = entry.now;
-        let machine = machine_for(&entry.key, &policy, host)?;
+        let machine = machine_for(&entry.key, &policy, &host)?;
         let facts = Facts::new(&offers, &entry.facts);
         let applied = machine::apply(
             machine.as_ref(),
@@ -121,32 +123,28 @@ impl Replay {
 }
 
 fn read_entry(line: &str) -> Result<Entry, Error> {
-    let format = json::load::<Value>(line).ok().and_then(|entry| entry["format"].as_u64());
-    match format {
+    let entry: Value = serde_json::from_str(line).unwrap_or_default();
+    match entry["format"].as_u64() {
         Some(format) if format > FORMAT.into() => Err(machine::unknown_format(format as u32)),
-        _ => json::load(line)
+        _ => codec::read(&entry, ErrorCode::InvalidJournal)
             .ok()
             .filter(|entry: &Entry| entry.format == FORMAT)
             .ok_or_else(|| invalid("this is not an entry of an exported journal")),
     }
 }
 
-fn as_value(decision: &Decision) -> Result<Value, Error> {
-    json::load(&json::write(decision)?)
-}
-
 /// A recorded result says nothing about different work. A reworded message is let pass.
-fn other_work(entry: &Entry, replayed: &Decision) -> Result<Option<String>, Error> {
+fn other_work(entry: &Entry, replayed: &Decision) -> Option<String> {
     let work = |decision: &Decision| {
-        let mut effects = as_value(decision)?["effects"].take();
-        for effect in effects.as_array_mut().into_iter().flatten() {
-            effect["work"].as_object_mut().map(|work| work.remove("message"));
+        let mut effects = decision.effects.clone();
+        for work in effects.iter_mut().filter_map(|effect| effect.work.as_object_mut()) {
+            work.remove("message");
         }
-        Ok::<_, Error>(effects)
+        effects
     };
     let why = match replayed.effects.is_empty() {
         true => "it would have started no work, and the journal goes on with the work that ran",
         false => "it would have started different work, whose results were not recorded",
     };
-    Ok((work(&entry.decision)? != work(replayed)?).then(|| why.to_owned()))
+    (work(&entry.decision) != work(replayed)).then(|| why.to_owned())
 }

@@ -1,7 +1,6 @@
 //! Handling for text that agents, tools and users wrote.
 
 use sha2::{Digest, Sha256};
-use std::collections::BinaryHeap;
 
 /// Characters that break a line or change how the text around them is shown.
 pub fn is_hidden(c: char) -> bool {
@@ -49,13 +48,8 @@ pub fn quote(text: &str) -> String {
     text.lines().map(quoted).collect::<Vec<_>>().join("\n")
 }
 
-/// A heap sorts in a tenth of the code that `slice::sort` brings.
-pub fn sort(list: &mut Vec<String>) {
-    *list = BinaryHeap::from(std::mem::take(list)).into_sorted_vec();
-}
-
 pub fn sort_unique(list: &mut Vec<String>) {
-    sort(list);
+    list.sort();
     list.dedup();
 }
 

@@ -1,18 +1,28 @@
-//! A record as a person or a dashboard sees it.
+//! Stored records as hosts read them. A host never looks into a record itself, so the stored shape
+//! is free to differ from these.
 
-use crate::error::Error;
-use crate::json::{self, Raw};
+use crate::board::{Chain, Queue, Ticket};
+use crate::codec;
+use crate::error::{Error, ErrorCode};
+use crate::gate::Gate;
+use crate::kinds::Kind;
 use crate::machine::{LEASE_MS, Reason, Record, Summary, Time};
-use crate::workstream::{WorkstreamReason, WorkstreamStatus};
+use crate::nudge::{Coordinator, Nudges};
+use crate::post_task::Job;
+use crate::setup::{Launch, PostedLists, Setup};
+use crate::supervisor::Ledger;
+use crate::workstream::{Turn, Workstream, WorkstreamReason, WorkstreamStatus};
 use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
 
 /// Places of this form belong to one process, so nobody else will do what is due there.
 const RUN_PLACE: &str = "caller:run-";
 const HOOK_PLACE: &str = "caller:hook-";
 
 /// A stored summary as it reads at `now`.
-pub fn summary(stored: &str, now: Time) -> Result<String, Error> {
-    let mut summary: Summary = json::load(stored)?;
+pub fn summary(stored: &str, now: Time) -> Result<Summary, Error> {
+    let mut summary: Summary = codec::load(stored)?;
     let overdue = summary.due_at.is_some_and(|due| due.saturating_add(LEASE_MS) < now);
     let at_rest = [WorkstreamStatus::Paused, WorkstreamStatus::Done, WorkstreamStatus::Failed]
         .map(<&str>::from)
@@ -30,16 +40,103 @@ pub fn summary(stored: &str, now: Time) -> Result<String, Error> {
         summary.status = <&str>::from(WorkstreamStatus::NeedsHuman).to_owned();
         summary.reasons = vec![Reason::new(WorkstreamReason::DriverGone, message)];
     }
-    json::write(&summary)
+    Ok(summary)
 }
 
-/// The machine's own state, and the setup of the host that drives it.
-pub fn contents(stored: &str) -> Result<String, Error> {
-    #[derive(Serialize)]
-    struct Contents {
-        setup: Option<Raw>,
-        state: Option<Raw>,
-    }
-    let Record { setup, state, .. } = Record::load(stored)?;
-    json::write(&Contents { setup, state })
+/// A record, by the kind in its key.
+#[derive(Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum View {
+    Workstream(Box<WorkstreamView>),
+    Gate {
+        state: Box<Gate>,
+    },
+    Nudges {
+        state: Nudges,
+    },
+    PostTask {
+        state: Box<Job>,
+    },
+    Memory {
+        #[ts(type = "Record<string, unknown>")]
+        parts: Value,
+    },
+    /// `board` is the key of the record that grants its slots.
+    Chain {
+        state: Box<Chain>,
+        board: String,
+    },
+    /// The tickets that have a worker, and how many wait for one.
+    Board {
+        granted: Vec<Ticket>,
+        waiting: usize,
+    },
+    Ledger,
+}
+
+#[derive(Serialize, TS)]
+#[ts(rename = "StoredWorkstream")]
+pub struct WorkstreamView {
+    /// The one in force.
+    #[ts(type = "Policy")]
+    pub policy: Value,
+    /// The folder that it works in.
+    pub cwd: Option<String>,
+    /// Null unless `run` started it.
+    pub launch: Option<Launch>,
+    pub lists: PostedLists,
+    /// The turn that a harness has yet to acknowledge.
+    pub wake: Option<Turn>,
+    /// The agent's last message.
+    pub answer: String,
+    /// The fingerprints when the work began, and when it was last accepted.
+    pub start_tree: Option<String>,
+    pub checked_tree: Option<String>,
+    /// The fingerprints before and after each run of checks that wrote something, in turn.
+    pub check_spans: Vec<String>,
+    /// The id of the post-task work on its latest task.
+    pub post_task: Option<String>,
+}
+
+/// Reads all of the record, so that damage anywhere in it is an error.
+pub fn record(key: &str, stored: &str) -> Result<View, Error> {
+    let record = Record::load(stored)?;
+    Ok(match Kind::of(key)? {
+        Kind::Workstream => View::Workstream(Box::new(workstream(&record)?)),
+        Kind::Gate => View::Gate { state: record.state()? },
+        Kind::Nudges => View::Nudges { state: record.state::<Coordinator>()?.nudges },
+        Kind::PostTask => View::PostTask { state: record.state()? },
+        Kind::Memory => View::Memory { parts: mapping(record.state()?) },
+        Kind::Chain => {
+            let state: Box<Chain> = record.state()?;
+            View::Chain { board: state.board.clone(), state }
+        }
+        Kind::Board => {
+            let (granted, waiting) = record.state::<Queue>()?.split();
+            View::Board { granted, waiting: waiting.len() }
+        }
+        Kind::Ledger => record.state::<Ledger>().map(|_| View::Ledger)?,
+    })
+}
+
+fn workstream(record: &Record) -> Result<WorkstreamView, Error> {
+    let ws: Workstream = record.state()?;
+    let Setup { policy, host, .. } = Setup::of(record)?;
+    Ok(WorkstreamView {
+        policy: mapping(policy),
+        cwd: host["cwd"].as_str().map(str::to_owned),
+        // Other hosts may keep anything under these keys.
+        launch: codec::read(&host, ErrorCode::DamagedRecord).ok(),
+        lists: codec::read(&host, ErrorCode::DamagedRecord).unwrap_or_default(),
+        wake: ws.unacknowledged_turn().cloned(),
+        answer: ws.stop.text,
+        start_tree: ws.gate.run_state.start_tree,
+        checked_tree: ws.gate.run_state.checked_tree,
+        check_spans: ws.gate.run_state.check_spans,
+        post_task: ws.handoff.task_id,
+    })
+}
+
+fn mapping(value: Value) -> Value {
+    if value.is_object() { value } else { Value::Object(Default::default()) }
 }

@@ -1,22 +1,72 @@
-//! The boundary with JavaScript. What is stored or journalled crosses as JSON text.
+//! The boundary with JavaScript, and the only module that knows it.
+//!
+//! Values cross as JavaScript values, whose types `src/bin/typescript.rs` generates. What is stored
+//! or journalled crosses as JSON text. A refusal is thrown as an `ErrorData`. Each argument is
+//! converted inside its function, since a conversion that fails in the signature leaks memory.
 
 use crate::error::{Error, ErrorCode};
-use crate::gate::output::{self, CheckKind, Exit, Stream};
+use crate::gate::output::{self, CheckKind, Stream};
 use crate::gate::project;
-use crate::machine::{Answer, Halt, Need};
+use crate::machine::Reply;
 use crate::policy::Policy;
-use crate::{json, kinds, nudge, post_task, replay, supervisor, view};
+use crate::setup::Setup;
+use crate::{codec, kinds, nudge, post_task, replay, step, supervisor, text, view, workstream};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-/// Smaller than the default.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"import type * as T from "./types.js";"#;
 
-/// What is thrown is the JSON of an `ErrorData`.
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        json::write(&error).unwrap_or_default().into()
+        to_js(&error).unwrap_or_default()
     }
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, Error> {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).or_else(|_| {
+        // That refuses a whole number past 2^53, such as a time that never comes. JSON rounds it.
+        js_sys::JSON::parse(&codec::to_text(value)?)
+            .map_err(|_| Error::new(ErrorCode::Internal, "a value has no JavaScript form"))
+    })
+}
+
+/// The shim passes only plain data of bounded depth, which this conversion does not check.
+fn from_js(value: JsValue, code: ErrorCode) -> Result<Value, Error> {
+    let mut value = serde_wasm_bindgen::from_value(value)
+        .map_err(|error| Error::new(code, text::label(&error.to_string())))?;
+    restore_integers(&mut value);
+    Ok(value)
+}
+
+/// A whole number past 2^53, such as a limit of `1e18`, arrives as a float.
+fn restore_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(restore_integers),
+        Value::Object(fields) => fields.values_mut().for_each(restore_integers),
+        _ => {
+            let is_large = |number: &f64| (2_f64.powi(53)..u64::MAX as f64).contains(number);
+            if let Some(number) = value.as_f64().filter(is_large) {
+                *value = (number as u64).into();
+            }
+        }
+    }
+}
+
+fn replies_from_js(replies: JsValue) -> Result<Vec<Reply>, Error> {
+    serde_wasm_bindgen::from_value(replies)
+        .map_err(|error| Error::new(ErrorCode::Internal, text::label(&error.to_string())))
+}
+
+fn policy_from_js(policy: JsValue) -> Result<Value, Error> {
+    from_js(policy, ErrorCode::InvalidPolicy)
+}
+
+/// By way of a `Value`, so that unknown keys are refused and an error has its path.
+fn read<T: DeserializeOwned>(value: JsValue) -> Result<T, Error> {
+    codec::read(&from_js(value, ErrorCode::InvalidEvent)?, ErrorCode::InvalidEvent)
 }
 
 #[wasm_bindgen(start)]
@@ -31,18 +81,29 @@ pub fn discard_instance() {
 }
 
 #[wasm_bindgen]
-pub fn check_policy(policy: &str) -> Result<(), Error> {
-    Policy::read(&json::parse(policy, ErrorCode::InvalidPolicy)?).map(drop)
+pub fn check_policy(
+    #[wasm_bindgen(unchecked_param_type = "unknown")] policy: JsValue,
+) -> Result<(), Error> {
+    Policy::check(&policy_from_js(policy)?)
 }
 
+/// Whether `current` has changes that only a repin would bring into force.
 #[wasm_bindgen]
-pub fn view_summary(stored: &str, now: f64) -> Result<String, Error> {
-    view::summary(stored, now as u64)
+pub fn pins_differ(
+    #[wasm_bindgen(unchecked_param_type = "T.Policy")] stored: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "T.Policy")] current: JsValue,
+) -> Result<bool, Error> {
+    Ok(workstream::pins_differ(&policy_from_js(stored)?, &policy_from_js(current)?))
 }
 
-#[wasm_bindgen]
-pub fn view_contents(stored: &str) -> Result<String, Error> {
-    view::contents(stored)
+#[wasm_bindgen(unchecked_return_type = "T.Summary")]
+pub fn view_summary(stored: &str, now: f64) -> Result<JsValue, Error> {
+    to_js(&view::summary(stored, now as u64)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "T.View")]
+pub fn view_record(key: &str, stored: &str) -> Result<JsValue, Error> {
+    to_js(&view::record(key, stored)?)
 }
 
 #[wasm_bindgen]
@@ -61,10 +122,7 @@ pub fn declared_tests(path: &str, text: &str) -> Vec<String> {
 }
 
 #[wasm_bindgen]
-pub struct Step {
-    step: kinds::Step,
-    need: Option<Need>,
-}
+pub struct Step(step::Step);
 
 #[wasm_bindgen]
 impl Step {
@@ -72,87 +130,77 @@ impl Step {
     pub fn new(
         key: &str,
         place: &str,
-        setup: &str,
+        #[wasm_bindgen(unchecked_param_type = "T.Setup")] setup: JsValue,
         stored: Option<String>,
-        input: &str,
+        #[wasm_bindgen(unchecked_param_type = "T.Input")] input: JsValue,
         now: f64,
     ) -> Result<Step, Error> {
-        let step = kinds::Step::open(key, place, setup, stored.as_deref(), input, now as u64)?;
-        Ok(Self { step, need: None })
+        let (setup, input) = (policy_from_js(setup)?, from_js(input, ErrorCode::InvalidEvent)?);
+        step::Step::open(key, place, &setup, stored.as_deref(), input, now as u64).map(Self)
     }
 
-    /// Gives a question, or else an `Outcome` and its long texts, a line each. The call after a
-    /// question brings the callback's answer as JSON, or the message of its failure.
-    pub fn run(&mut self, text: &str, failed: bool) -> Result<String, Error> {
-        if let Some(need) = self.need.take() {
-            self.step.answer(need, if failed { Err(text) } else { Ok(text) });
-        }
-        let mut outcome = match self.step.run() {
-            Ok(outcome) => outcome,
-            Err(halt) => return ask(halt, &mut self.need),
-        };
-        let (state, entry) = (outcome.state.take(), outcome.entry.take());
-        let [summary, decision] = [&mut outcome.summary, &mut outcome.decision].map(std::mem::take);
-        let (state, entry) = (state.unwrap_or_default(), entry.unwrap_or_default());
-        Ok([json::write(&outcome)?, state, entry, summary, decision].join("\n"))
-    }
-}
-
-/// A question is the fact's name and then its arguments, so it never starts with a brace.
-fn ask(halt: Halt, pending: &mut Option<Need>) -> Result<String, Error> {
-    match halt {
-        Halt::Need(need) => {
-            let Need { fact, args } = pending.insert(*need);
-            Ok([*fact, args].concat())
-        }
-        Halt::Error(error) => Err(error),
+    /// `replies` answer the needs of the last run, in order.
+    #[wasm_bindgen(unchecked_return_type = "T.StepResult<T.Outcome>")]
+    pub fn run(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.Reply[]")] replies: JsValue,
+    ) -> Result<JsValue, Error> {
+        self.0.answer(replies_from_js(replies)?);
+        to_js(&self.0.run()?)
     }
 }
 
 #[wasm_bindgen]
-pub struct ResidentNudges {
-    resident: nudge::Resident,
-    need: Option<Need>,
-}
+pub struct ResidentNudges(nudge::Resident);
 
 #[wasm_bindgen]
 impl ResidentNudges {
     #[wasm_bindgen(constructor)]
-    pub fn new(key: &str, setup: &str) -> Result<ResidentNudges, Error> {
-        kinds::check_id(key.split_once('/').map_or("", |(_, id)| id))?;
-        let kinds::Setup { policy, offers, .. } = kinds::Setup::read(setup)?;
-        let machine = nudge::NudgesAlone(nudge::Settings::alone(Policy::read(&policy)?.nudge));
-        Ok(Self { resident: nudge::Resident::new(machine, offers), need: None })
+    pub fn new(
+        id: &str,
+        #[wasm_bindgen(unchecked_param_type = "T.Setup")] setup: JsValue,
+    ) -> Result<ResidentNudges, Error> {
+        kinds::check_id(id)?;
+        let Setup { policy, offers, .. } = Setup::read(&policy_from_js(setup)?)?;
+        let machine =
+            nudge::StandaloneNudges(nudge::Settings::standalone(Policy::read(&policy)?.nudge));
+        Ok(Self(nudge::Resident::new(machine, offers)))
     }
 
-    /// Starts a decision and runs it. Without an event it is a tick.
+    /// Starts a decision and runs it. An undefined event is a tick.
+    #[wasm_bindgen(unchecked_return_type = "T.StepResult<T.ResidentDecision>")]
     pub fn open(
         &mut self,
-        event: Option<String>,
-        id: Option<String>,
+        #[wasm_bindgen(unchecked_param_type = "unknown")] event: JsValue,
+        event_id: Option<String>,
         now: f64,
-    ) -> Result<String, Error> {
-        self.need = None;
-        self.resident.open(event.as_deref(), id, now as u64)?;
-        self.run(String::new(), false)
+    ) -> Result<JsValue, Error> {
+        let event = (!event.is_undefined()).then(|| from_js(event, ErrorCode::InvalidEvent));
+        self.0.open(event.transpose()?.as_ref(), event_id, now as u64)?;
+        to_js(&self.0.run()?)
     }
 
-    /// As for a `Step`, but the decision comes as cells.
-    pub fn run(&mut self, text: String, failed: bool) -> Result<String, Error> {
-        if let Some(need) = self.need.take() {
-            let answer =
-                if failed { Answer::new(need, Err(&text)) } else { Answer::new(need, Ok(text)) };
-            self.resident.answers.push(answer);
-        }
-        self.resident.run().or_else(|halt| ask(halt, &mut self.need))
+    /// As for a `Step`.
+    #[wasm_bindgen(unchecked_return_type = "T.StepResult<T.ResidentDecision>")]
+    pub fn run(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.Reply[]")] replies: JsValue,
+    ) -> Result<JsValue, Error> {
+        self.0.answer(replies_from_js(replies)?);
+        to_js(&self.0.run()?)
+    }
+
+    pub fn can_be_freed(&self) -> bool {
+        self.0.can_be_freed()
     }
 
     pub fn is_due(&self, now: f64) -> bool {
-        self.resident.is_due(now as u64)
+        self.0.is_due(now as u64)
     }
 
-    pub fn state(&self) -> Result<String, Error> {
-        json::write(self.resident.nudges())
+    #[wasm_bindgen(unchecked_return_type = "T.NudgeState")]
+    pub fn state(&self) -> Result<JsValue, Error> {
+        to_js(self.0.nudges())
     }
 }
 
@@ -161,9 +209,12 @@ pub struct OutputReader(output::Reader);
 
 #[wasm_bindgen]
 impl OutputReader {
-    /// `kind` is JSON: a `CheckKind`, or null to guess it from the command.
+    /// Without a `kind`, it is guessed from the command.
     #[wasm_bindgen(constructor)]
-    pub fn new(command: &str, kind: &str) -> Result<OutputReader, Error> {
+    pub fn new(
+        command: &str,
+        #[wasm_bindgen(unchecked_param_type = "T.CheckKind | undefined")] kind: JsValue,
+    ) -> Result<OutputReader, Error> {
         let kind: Option<CheckKind> = read(kind)?;
         Ok(Self(output::Reader::new(command, kind.unwrap_or_else(|| CheckKind::of(command)))))
     }
@@ -172,9 +223,12 @@ impl OutputReader {
         self.0.push(if is_stderr { Stream::Stderr } else { Stream::Stdout }, bytes);
     }
 
-    /// Takes an `Exit` and gives a `Reading`.
-    pub fn finish(self, exit: &str) -> Result<String, Error> {
-        json::write(&self.0.finish(&read::<Exit>(exit)?))
+    #[wasm_bindgen(unchecked_return_type = "T.Reading")]
+    pub fn finish(
+        self,
+        #[wasm_bindgen(unchecked_param_type = "T.Exit")] exit: JsValue,
+    ) -> Result<JsValue, Error> {
+        to_js(&self.0.finish(&read(exit)?))
     }
 }
 
@@ -184,23 +238,26 @@ pub struct Replay(replay::Replay);
 #[wasm_bindgen]
 impl Replay {
     #[wasm_bindgen(constructor)]
-    pub fn new(policy: &str) -> Result<Replay, Error> {
-        replay::Replay::new(json::parse(policy, ErrorCode::InvalidPolicy)?).map(Self)
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "T.Policy | undefined")] policy: JsValue,
+    ) -> Result<Replay, Error> {
+        replay::Replay::new(policy_from_js(policy)?).map(Self)
     }
 
-    /// Takes a line of a journal and gives a `Replayed`.
-    pub fn take(&mut self, line: &str) -> Result<String, Error> {
-        json::write(&self.0.take(line)?)
+    /// Takes the next line of a journal.
+    #[wasm_bindgen(unchecked_return_type = "T.Replayed")]
+    pub fn take(&mut self, line: &str) -> Result<JsValue, Error> {
+        to_js(&self.0.take(line)?)
     }
 }
 
-/// Takes the `kanban` section and gives `SupervisorSettings`.
-#[wasm_bindgen]
-pub fn supervisor_settings(kanban: &str) -> Result<String, Error> {
-    json::write(&supervisor::SupervisorSettings::read(&json::parse(
-        kanban,
-        ErrorCode::InvalidPolicy,
-    )?))
+#[wasm_bindgen(unchecked_return_type = "T.SupervisorSettings")]
+pub fn supervisor_settings(
+    #[wasm_bindgen(unchecked_param_type = "unknown")] kanban: JsValue,
+) -> Result<JsValue, Error> {
+    let kanban = policy_from_js(kanban)?;
+    codec::check_limits(&kanban, ErrorCode::InvalidPolicy)?;
+    to_js(&supervisor::SupervisorSettings::read(&kanban))
 }
 
 #[wasm_bindgen]
@@ -214,33 +271,32 @@ impl Planner {
         Self::default()
     }
 
-    /// Takes the cells of `count` cards as UTF-8, which crosses several times faster than a string.
-    pub fn add(&mut self, count: usize, cells: &[u8]) -> Result<(), Error> {
-        // The allocator grows memory a page at a time, and V8 collects garbage at each growth.
-        let headroom = core::arch::wasm32::memory_size::<0>() << 14;
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(headroom)));
-        let not_text = |_| Error::new(ErrorCode::InvalidEvent, "the cards are not UTF-8");
-        self.0.add(count, str::from_utf8(cells).map_err(not_text)?)
+    pub fn add(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.Card")] card: JsValue,
+    ) -> Result<(), Error> {
+        self.0.add(&from_js(card, ErrorCode::InvalidEvent)?)
     }
 
-    /// Takes the ledger's stored state and `PlanOptions`, and gives a `BoardPlan`.
-    pub fn plan(self, ledger: Option<String>, options: &str) -> Result<String, Error> {
-        json::write(&self.0.plan(ledger.as_deref(), read(options)?)?)
+    /// `ledger` is the stored record of the board's ledger.
+    #[wasm_bindgen(unchecked_return_type = "T.BoardPlan")]
+    pub fn plan(
+        self,
+        ledger: Option<String>,
+        #[wasm_bindgen(unchecked_param_type = "T.PlanOptions")] options: JsValue,
+    ) -> Result<JsValue, Error> {
+        to_js(&self.0.plan(ledger.as_deref(), read(options)?)?)
     }
 }
 
 /// Gives a reflection's entry, or null if the reply is invalid.
-#[wasm_bindgen]
-pub fn read_reflection(reply: &str) -> Result<String, Error> {
-    json::write(&post_task::reply::read_reflection(reply).unwrap_or_default())
+#[wasm_bindgen(unchecked_return_type = "unknown")]
+pub fn read_reflection(reply: &str) -> Result<JsValue, Error> {
+    to_js(&post_task::reply::read_reflection(reply))
 }
 
-/// Gives the items of a backlog file, by rank.
-#[wasm_bindgen]
-pub fn read_backlog(file: &str) -> Result<String, Error> {
-    json::write(&post_task::backlog::Backlog::read(Some(file)).list())
-}
-
-fn read<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Error> {
-    json::read(&json::parse(text, ErrorCode::InvalidEvent)?, ErrorCode::InvalidEvent)
+/// Gives the items of a backlog file, by rank. People edit it, so any key but `id` can be missing.
+#[wasm_bindgen(unchecked_return_type = "({ id: string } & Record<string, string | undefined>)[]")]
+pub fn read_backlog(file: &str) -> Result<JsValue, Error> {
+    to_js(&post_task::backlog::Backlog::read(Some(file)).list())
 }

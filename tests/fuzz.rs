@@ -6,7 +6,6 @@ mod support;
 use afterturn::error::ErrorCode;
 use afterturn::gate::output::{CheckKind, CheckOutcome, Exit, Reader, Reading, Stream};
 use afterturn::gate::project::{self, Files};
-use afterturn::json;
 use afterturn::machine::Halt;
 use afterturn::replay::Replay;
 use proptest::collection::vec;
@@ -159,18 +158,6 @@ proptest! {
     fn fuzzed_commands_do_not_hide_one_that_writes(command in project_text(&COMMANDS)) {
         let writes = format!("rm a; {command}");
         prop_assert!(!project::is_read_only(&writes));
-    }
-
-    #[test]
-    fn fuzzed_json_is_read_and_written_as_serde_json_does((_, text) in journal_lines()) {
-        let ours = json::parse(&text, ErrorCode::InvalidEvent).ok();
-        let theirs = serde_json::from_str::<Value>(&text).ok();
-        // A caller's null field is absent, so only what we stored must be the same value.
-        prop_assert_eq!(ours.is_some(), theirs.is_some());
-        prop_assert_eq!(&json::load::<Value>(&text).ok(), &theirs);
-        if let Some(value) = theirs {
-            prop_assert_eq!(json::write(&value).unwrap(), value.to_string());
-        }
     }
 
     #[test]

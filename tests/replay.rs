@@ -37,7 +37,7 @@ fn try_replay(journal: &[Value], policy: Value) -> Result<Vec<Value>, Error> {
     let mut steps = Vec::new();
     for entry in journal {
         let step = replay.take(&entry.to_string())?;
-        steps.push(serde_json::from_str(&afterturn::json::write(&step)?).unwrap());
+        steps.push(serde_json::from_str(&afterturn::codec::to_text(&step)?).unwrap());
         if step.ends.is_some() {
             break;
         }

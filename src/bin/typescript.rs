@@ -1,7 +1,8 @@
 //! Prints the TypeScript declarations of every type that crosses the boundary.
 
 use afterturn::{
-    board, error, gate, machine, nudge, policy, post_task, replay, supervisor, workstream,
+    board, error, gate, machine, nudge, policy, post_task, replay, setup, supervisor, view,
+    workstream,
 };
 use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -32,12 +33,13 @@ fn main() {
         ($($root:ty),+) => { $(types.visit::<$root>();)+ };
     }
     declare!(error::Error, policy::Policy);
-    declare!(machine::Entry, machine::Input, machine::Need, machine::Outcome, machine::Summary);
+    declare!(machine::Entry, machine::Input, machine::Outcome, machine::Summary);
+    declare!(machine::StepResult<machine::Outcome>, machine::Reply, setup::Setup, view::View);
     declare!(gate::CheckSettings, gate::Gate, gate::GateEvent, gate::GateOutput, gate::GateWork);
     declare!(gate::Page, gate::output::Exit, gate::tree::FileChange);
     declare!(machine::MachineWork, replay::Replayed);
     declare!(nudge::ChildQuery, nudge::NudgeEvent, nudge::NudgeOutput, nudge::NudgeStatus);
-    declare!(nudge::Nudges);
+    declare!(nudge::ResidentDecision);
     declare!(supervisor::BoardPlan, supervisor::PlanOptions, supervisor::SupervisorSettings);
     declare!(
         supervisor::LedgerWork,
@@ -49,7 +51,7 @@ fn main() {
     declare!(post_task::Job, post_task::ModelResult, post_task::PostTaskEvent);
     declare!(post_task::PostTaskOutput, post_task::PostTaskWork, post_task::PromotionRequest);
     declare!(post_task::StageResult, post_task::WaitDecision);
-    declare!(workstream::Afterwards, workstream::AfterwardsWork);
+    declare!(workstream::HandoffWork);
     declare!(workstream::Host, workstream::TurnWork, workstream::WorkstreamEvent);
     declare!(workstream::HookEvent, workstream::WorkstreamOutput, workstream::WorkstreamStatus);
 
@@ -61,6 +63,9 @@ fn main() {
         afterturn::kinds::reason_codes().iter().map(|code| format!("{code:?}")).collect();
     println!("export type ReasonCode = {};\n", codes.join(" | "));
     println!(
-        "export type Work = AfterwardsWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;"
+        "export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;\n"
+    );
+    println!(
+        "export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;"
     );
 }

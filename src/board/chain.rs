@@ -4,10 +4,10 @@ use super::BoardReason::*;
 use super::slots::{SlotEvent, Ticket};
 use super::state::Job;
 use super::{Agents, BoardPolicy, Chain, ChainStatus};
-use crate::error::{Error, ErrorCode};
-use crate::machine::{Context, Description, Halt, Happening, Machine, backoff_ms};
+use crate::error::Error;
+use crate::machine::{Context, Description, Halt, Machine, Trigger, backoff_ms};
 use crate::supervisor::{Card, Comment};
-use crate::{json, text};
+use crate::{codec, text};
 use serde_json::Value;
 
 pub struct Chains {
@@ -28,17 +28,15 @@ pub(super) struct Flow<'a, 'cx> {
 impl Machine for Chains {
     type State = Chain;
 
-    fn step(&self, chain: &mut Chain, what: Happening, cx: &mut Context) -> Result<(), Halt> {
+    fn step(&self, chain: &mut Chain, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
         let mut flow = Flow { chain, rules: self, cx };
-        match what {
-            Happening::Event(event) => {
-                flow.on_event(json::read(event, ErrorCode::InvalidEvent)?)?
-            }
-            Happening::Result(effect, result) if flow.chain.effect == Some(effect) => {
+        match trigger {
+            Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
+            Trigger::Result(effect, result) if flow.chain.effect == Some(effect) => {
                 flow.chain.effect = None;
-                flow.on_result(json::read(result, ErrorCode::InvalidEvent)?)?;
+                flow.on_result(codec::read_tagged(result)?)?;
             }
-            Happening::Lost { effect, attempt, cause } => {
+            Trigger::Lost { effect, attempt, cause } => {
                 flow.cx.postpone(effect, backoff_ms(1_000, attempt));
                 flow.cx.remark(
                     WorkLost,

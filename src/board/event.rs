@@ -16,7 +16,7 @@ const TASK_BYTES: usize = 128 << 10;
 const MESSAGE_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 pub enum ChainEvent {
     /// The chain's id is its root's. `board` is the key of the record that grants its slots.
@@ -222,7 +222,7 @@ impl Flow<'_, '_> {
         };
         self.chain.status = status;
         self.cx.explain(reason, message);
-        let (branch, commit, clean_tree) = self.chain.resting_place();
+        let (branch, commit, clean_tree) = self.chain.last_finished();
         self.chain.effect =
             Some(self.cx.start(&ChainWork::CloseWorktree { branch, commit, clean_tree })?);
         Ok(())

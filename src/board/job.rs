@@ -97,7 +97,7 @@ impl Flow<'_, '_> {
                 chain.job.note_settled(false, start_tree);
                 chain.job.answer = answer;
                 chain.job.check_spans.extend(check_spans);
-                let (branch, commit, clean_tree) = chain.resting_place();
+                let (branch, commit, clean_tree) = chain.last_finished();
                 if chain.is_reviewing() {
                     ChainWork::Inspect { branch, commit, clean_tree }
                 } else {
@@ -134,10 +134,10 @@ impl Flow<'_, '_> {
             }
             ChainResult::Inspected { changed } => {
                 chain.job.answer = text::some_of(&changed, 6);
-                let (branch, commit, clean_tree) = chain.resting_place();
+                let (branch, commit, clean_tree) = chain.last_finished();
                 ChainWork::Reset { branch, commit, clean_tree }
             }
-            ChainResult::Reset => return self.escalate_review(),
+            ChainResult::Reset {} => return self.escalate_review(),
         };
         let effect = self.cx.start(&work)?;
         self.chain.effect = Some(effect);

@@ -1,4 +1,14 @@
-//! Our own board. A chain's cards share one record, and the board's record grants worker slots.
+//! Afterturn's own board. It takes each card through work, review and repair on a branch.
+//!
+//! A chain's cards share one record ([`Chains`]). The board's own record ([`Slots`]) is a queue
+//! that grants chains a worker. A chain reads no facts. Its effects ([`ChainWork`]) open a
+//! worktree, drive a card's workstream, and commit, inspect or reset the files. The supervisor
+//! decides which card follows, and tells the chain by an event.
+//!
+//! What always holds:
+//! - A chain works on one card at a time, and only while it holds a slot.
+//! - A card becomes one commit, and only of files that its checks accepted.
+//! - Any effect may be performed twice, so each starts again from a known commit.
 
 mod chain;
 mod event;
@@ -11,7 +21,7 @@ mod work;
 pub use chain::Chains;
 pub use event::ChainEvent;
 pub use policy::{Agents, BoardPolicy};
-pub use slots::Slots;
+pub use slots::{Queue, Slots, Ticket};
 pub use state::{Chain, ChainStatus};
 pub use work::{ChainResult, ChainWork};
 

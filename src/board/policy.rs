@@ -24,6 +24,7 @@ const INSTALLS: [(&str, &str); 10] = [
 const JAVASCRIPT_ROWS: usize = 6;
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct BoardPolicy {
     /// Cards that are worked on at once.

@@ -1,20 +1,23 @@
 //! The board's own record: a queue of the cards that want a worker, of which the first few have one.
 
 use super::BoardReason;
+use crate::codec;
 use crate::error::ErrorCode;
-use crate::json;
-use crate::machine::{Context, Description, Halt, Happening, Machine, backoff_ms};
+use crate::machine::{Context, Description, Halt, Machine, Trigger, backoff_ms};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 /// A chain numbers its requests, so that a late release cannot undo a later request.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Ticket {
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Ticket {
     /// The chain's key.
     pub chain: String,
     pub number: u32,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct SlotEvent {
     pub ticket: Ticket,
     pub wanted: bool,
@@ -33,6 +36,14 @@ pub struct Queue {
     granted: usize,
 }
 
+impl Queue {
+    /// The tickets that have a worker, and those that wait for one.
+    pub fn split(mut self) -> (Vec<Ticket>, Vec<Ticket>) {
+        let waiting = self.tickets.split_off(self.granted.min(self.tickets.len()));
+        (self.tickets, waiting)
+    }
+}
+
 pub struct Slots {
     pub workers: usize,
 }
@@ -40,10 +51,10 @@ pub struct Slots {
 impl Machine for Slots {
     type State = Queue;
 
-    fn step(&self, queue: &mut Queue, what: Happening, cx: &mut Context) -> Result<(), Halt> {
-        match what {
-            Happening::Event(event) => {
-                let SlotEvent { ticket, wanted } = json::read(event, ErrorCode::InvalidEvent)?;
+    fn step(&self, queue: &mut Queue, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        match trigger {
+            Trigger::Event(event) => {
+                let SlotEvent { ticket, wanted } = codec::read(event, ErrorCode::InvalidEvent)?;
                 match queue.tickets.iter().position(|queued| *queued == ticket) {
                     None if wanted => queue.tickets.push(ticket),
                     Some(index) if !wanted => {
@@ -62,7 +73,7 @@ impl Machine for Slots {
                     format!("{} at work, and {waiting} waiting.", queue.granted),
                 );
             }
-            Happening::Lost { effect, attempt, .. } => {
+            Trigger::Lost { effect, attempt, .. } => {
                 cx.postpone(effect, backoff_ms(1_000, attempt))
             }
             _ => {}

@@ -89,7 +89,7 @@ impl Chain {
     }
 
     /// The branch, commit and fingerprint at which the last finished card left the worktree.
-    pub(super) fn resting_place(&self) -> (&str, &str, &str) {
+    pub(super) fn last_finished(&self) -> (&str, &str, &str) {
         (
             &self.branch,
             self.head.as_deref().unwrap_or_default(),

@@ -52,7 +52,7 @@ pub enum CardEvent<'a> {
 }
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields = nullable)]
 pub enum ChainResult {
     /// `files` are the names in the project's root.
@@ -85,7 +85,7 @@ pub enum ChainResult {
     Inspected {
         changed: Vec<String>,
     },
-    Reset,
+    Reset {},
     Closed {
         kept: Option<String>,
     },

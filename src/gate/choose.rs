@@ -17,14 +17,15 @@ pub(super) struct Work {
 
 impl Judge<'_, '_> {
     pub fn has_work_changed(&self) -> Result<bool, Halt> {
-        let (books, used_tools) = (&self.gate.books, self.gate.definition.has_mutations());
+        let (run_state, used_tools) = (&self.gate.run_state, self.gate.definition.has_mutations());
         let tree = || self.cx.facts.read_if_offered(&Fingerprint {});
         Ok(match self.settings.attended {
             true => {
                 used_tools
-                    && tree()?.as_ref() != books.checked_tree.as_ref().or(books.start_tree.as_ref())
+                    && tree()?.as_ref()
+                        != run_state.checked_tree.as_ref().or(run_state.start_tree.as_ref())
             }
-            false => tree()? != books.start_tree || used_tools,
+            false => tree()? != run_state.start_tree || used_tools,
         })
     }
 
@@ -37,19 +38,22 @@ impl Judge<'_, '_> {
             && !definition.is_failing()
     }
 
-    pub(super) fn survey(&self) -> Result<Work, Halt> {
+    pub(super) fn read_work(&self) -> Result<Work, Halt> {
         if self.is_untouched() {
             return Ok(Work { tree: None, mutated: false, paths: None, deleted: Vec::new() });
         }
-        let books = &self.gate.books;
+        let run_state = &self.gate.run_state;
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
-        let changes =
-            tree::changes_between(&self.cx.facts, books.start_tree.as_deref(), tree.as_deref())?;
+        let changes = tree::changes_between(
+            &self.cx.facts,
+            run_state.start_tree.as_deref(),
+            tree.as_deref(),
+        )?;
         let mut paths = self.touched_in_project();
         // A path stays absolute when the task gave no root, and then no glob can match it.
-        let unaccounted = tree != books.start_tree
-            || books.shell_mutations > 0
-            || books.changed_unnamed_files
+        let unaccounted = tree != run_state.start_tree
+            || run_state.shell_mutations > 0
+            || run_state.changed_unnamed_files
             || paths.iter().any(|path| path.starts_with('/'));
         let mutated = self.has_work_changed()?;
         let known = changes.is_some() || !unaccounted || !mutated;
@@ -79,12 +83,12 @@ impl Judge<'_, '_> {
             |paths: &Vec<String>| paths.iter().all(|path| project::is_documentation(path));
         let only_prose = self.settings.attended && work.paths.as_ref().is_some_and(is_prose);
         let derive = always || failing || !(only_outside || only_prose);
-        if derive && self.gate.books.derives_checks {
+        if derive && self.gate.run_state.derives_checks {
             let derived = self.checks_of(project::derive(&self.cx.facts)?, CheckOrigin::Project);
             self.add_checks(derived)?;
         }
 
-        let (definition, books) = (&self.gate.definition, &self.gate.books);
+        let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
         let pinned = &definition.verification_commands;
         let failed = |check: &Check, results: &[super::Evidence]| {
             results.iter().any(|result| result.blocks() && check.is(&result.command, &result.dir))
@@ -95,7 +99,7 @@ impl Judge<'_, '_> {
             Some(paths) if !check.paths.is_empty() => {
                 // Doing nothing, or something else, must not pass a project that is failing.
                 paths.iter().any(|path| check.covers(path))
-                    || always && (paths.is_empty() || failed(check, &books.baseline))
+                    || always && (paths.is_empty() || failed(check, &run_state.baseline))
             }
             _ => true,
         };
@@ -124,7 +128,7 @@ impl Judge<'_, '_> {
         let pinned = &self.gate.definition.verification_commands;
         let checks: Vec<_> =
             pinned.iter().map(|check| format!("{}\0{}", check.dir, check.command)).collect();
-        let shell = self.gate.books.shell_mutations;
+        let shell = self.gate.run_state.shell_mutations;
         format!("tree={tree};checks={};shell={shell}", text::digest(&checks.join("\0")))
     }
 }

@@ -10,6 +10,7 @@ use ts_rs::TS;
 const EXCERPT_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Evidence {
     pub command: String,
     pub dir: String,

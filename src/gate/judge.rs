@@ -4,9 +4,9 @@ use super::check::CheckOrigin;
 use super::report::Observation;
 use super::state::*;
 use super::tree::Exists;
-use super::verdict::{Bearing, Finding, Provenance, Source};
+use super::verdict::{Finding, Provenance, Relevance, Source};
 use super::{Cause, Check, Evidence, GateReason, Settings, Verdict, message};
-use crate::machine::{Context, Halt};
+use crate::machine::{self, Context, Halt};
 use crate::text::{self, counted};
 use serde::Serialize;
 use ts_rs::TS;
@@ -49,13 +49,13 @@ impl<'a, 'cx> Judge<'a, 'cx> {
     /// `None` means that checks are running, and the verdict will follow their results.
     pub fn judge(&mut self, response: &str) -> Result<Option<Verdict>, Halt> {
         self.abandon_run();
-        self.gate.books.was_unchanged = false;
+        self.gate.run_state.was_unchanged = false;
         if let Some(finding) = self.work_left(response)? {
             return Ok(Some(self.send_back(finding)));
         }
-        let work = self.survey()?;
+        let work = self.read_work()?;
         let Some(mut checks) = self.choose(&work)? else {
-            self.gate.books.checked_tree = work.tree;
+            self.gate.run_state.checked_tree = work.tree;
             return Ok(Some(self.nothing_to_check(response)));
         };
 
@@ -63,10 +63,12 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         let definition = &self.gate.definition;
         let unchanged = definition.last_verification_result == Some(VerificationStatus::Failed)
             && definition.last_verification_signature == signature;
-        self.gate.books.was_unchanged = unchanged;
+        self.gate.run_state.was_unchanged = unchanged;
         let mut kept = Vec::new();
         if unchanged && !definition.evidence.iter().any(Evidence::may_pass_unchanged) {
-            if !self.settings.second_look || self.gate.books.second_look_taken || checks.is_empty()
+            if !self.settings.second_look
+                || self.gate.run_state.second_look_taken
+                || checks.is_empty()
             {
                 return Ok(Some(self.still_failing()));
             }
@@ -74,7 +76,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
             checks
                 .retain(|check| !kept.iter().any(|result| check.is(&result.command, &result.dir)));
         }
-        self.gate.books.second_look_taken = unchanged;
+        self.gate.run_state.second_look_taken = unchanged;
 
         if checks.is_empty() && kept.is_empty() {
             self.gate.definition.last_verification_signature = signature;
@@ -100,12 +102,11 @@ impl<'a, 'cx> Judge<'a, 'cx> {
     }
 
     fn missing_artifacts(&self) -> Result<Option<Finding>, Halt> {
-        let mut listed = Vec::new();
-        for path in &self.gate.books.artifacts {
-            if !self.cx.facts.read(&Exists { path })? {
-                listed.push(path.clone());
-            }
-        }
+        let artifacts = &self.gate.run_state.artifacts;
+        let exist =
+            machine::all(artifacts.iter().map(|path| self.cx.facts.read(&Exists { path })))?;
+        let missing = artifacts.iter().zip(exist).filter(|(_, exists)| !exists);
+        let listed: Vec<_> = missing.map(|(path, _)| path.clone()).collect();
         let summary = format!("The plan has {} still to be made.", counted(listed.len(), "path"));
         Ok(outstanding(GateReason::PlannedArtifactsMissingContinue, summary, Source::Plan, listed))
     }
@@ -133,7 +134,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
             provenance: vec![Provenance::new(
                 Source::WorkTree,
                 "no change to check",
-                Bearing::Context,
+                Relevance::Context,
             )],
             verification_status: Some(VerificationStatus::Skipped),
             ..Finding::new(GateReason::NonMutatingResponseAccepted, summary)
@@ -168,7 +169,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
             provenance: vec![Provenance::new(
                 Source::Check,
                 "verification commands",
-                Bearing::Missing,
+                Relevance::Missing,
             )],
             ..self.found(GateReason::VerificationFailedReentry, summary.to_owned())
         })
@@ -210,13 +211,13 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         let for_host = run.checks.iter().filter(|check| check.origin != CheckOrigin::BuiltIn);
         let work =
             GateWork::RunChecks { purpose: run.purpose, checks: for_host.cloned().collect() };
-        self.gate.books.run = Some(Run { effect: Some(self.cx.start(&work)?), ..run });
+        self.gate.run_state.run = Some(Run { effect: Some(self.cx.start(&work)?), ..run });
         Ok(())
     }
 
     /// Cancels running checks. Their results, should they still come, are refused.
     pub fn abandon_run(&mut self) {
-        let Some(run) = self.gate.books.run.take() else { return };
+        let Some(run) = self.gate.run_state.run.take() else { return };
         run.effect.into_iter().for_each(|effect| self.cx.cancel(effect));
         if run.purpose == Purpose::Verify {
             self.mark_stale(&run, "This was stopped before it finished.");
@@ -264,7 +265,8 @@ fn outstanding(
     source: Source,
     listed: Vec<String>,
 ) -> Option<Finding> {
-    let cited = listed.iter().take(24).map(|name| Provenance::new(source, name, Bearing::Missing));
+    let cited =
+        listed.iter().take(24).map(|name| Provenance::new(source, name, Relevance::Missing));
     let provenance: Vec<_> = cited.collect();
     (!listed.is_empty()).then(|| Finding { listed, provenance, ..Finding::new(reason, summary) })
 }

@@ -32,14 +32,14 @@ impl Judge<'_, '_> {
         if run.tree != self.cx.facts.read(&Fingerprint {})? {
             run.evidence.iter_mut().for_each(|result| result.reading.tests_run = None);
         }
-        self.gate.books.baseline = run.evidence;
+        self.gate.run_state.baseline = run.evidence;
         Ok(())
     }
 
     /// Only for accepted work, whose failures were all in the baseline, so no new one is excused.
     pub fn run_to_record(&self, mut evidence: Vec<Evidence>) -> Option<LastRun> {
-        let tree = self.gate.books.checked_tree.clone().filter(|_| !evidence.is_empty())?;
-        for old in &self.gate.books.baseline {
+        let tree = self.gate.run_state.checked_tree.clone().filter(|_| !evidence.is_empty())?;
+        for old in &self.gate.run_state.baseline {
             if !evidence.iter().any(|new| new.command == old.command && new.dir == old.dir) {
                 let mut old = old.clone();
                 old.reading.tests_run = None;

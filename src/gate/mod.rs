@@ -1,6 +1,18 @@
 //! The gate answers an agent that claims to be done: accept, continue or stop.
+//!
+//! When a task starts, the gate pins its checks: those that the policy or the task names, or else
+//! those that the project's files suggest. At each claim it chooses the checks that the changes
+//! call for, has them run, and gives a [`Verdict`]. [`Judge`] makes one such decision.
+//!
+//! It asks the host for the work tree's fingerprint, the changes between two fingerprints, and a
+//! few files. Its one effect is a run of checks, whose output the host passes through [`output`].
+//!
+//! What always holds:
+//! - A pass counts only for the files that it ran on. If they change meanwhile, it runs again.
+//! - A pass does not count if the checks were weakened, or if nothing ran.
+//! - An agent is sent back at most `gate.retries` times before a person hears of it.
+//! - A check's output reaches the agent only as quoted text.
 
-mod alone;
 mod check;
 mod choose;
 mod contents;
@@ -13,13 +25,13 @@ pub mod project;
 mod report;
 mod settings;
 mod settle;
+mod standalone;
 mod state;
 mod task;
 pub mod tree;
 mod verdict;
 mod weakening;
 
-pub use alone::{GateAlone, GateEvent, GateOutput};
 pub use check::{Check, CheckSettings, CheckSpec};
 pub use contents::Page;
 pub use evidence::Evidence;
@@ -27,6 +39,7 @@ pub use judge::{GateWork, Judge};
 pub use last_run::LastRun;
 pub use report::{Usage, add_usage};
 pub use settings::{GatePolicy, Settings, When};
+pub use standalone::{GateEvent, GateOutput, StandaloneGate};
 pub use state::Gate;
-pub use task::{Plan, Task, ToolUse};
+pub use task::{Plan, Task, ToolUse, check_count};
 pub use verdict::{Cause, GateReason, Ruling, Verdict};

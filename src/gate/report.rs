@@ -124,14 +124,16 @@ pub struct TraceEntry {
 
 /// What the host knows about a turn that has ended.
 #[derive(Default, Deserialize, TS)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct TurnRecord {
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub usage: Usage,
     pub tool_results: Option<u32>,
     pub iterations: Option<u32>,
     /// The host's own trace events, handed back in the summary.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(type = "unknown[]", optional)]
     pub trace: Vec<Value>,
 }

@@ -17,6 +17,7 @@ pub enum When {
 }
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct GatePolicy {
     /// How many times an agent is sent back before the gate gives up.
@@ -50,7 +51,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn alone(checks: Vec<CheckSpec>, policy: &GatePolicy) -> Self {
+    pub fn standalone(checks: Vec<CheckSpec>, policy: &GatePolicy) -> Self {
         Self {
             checks,
             retries: policy.retries.unwrap_or(default_retries()),
@@ -72,7 +73,7 @@ impl Settings {
             baseline: policy.baseline.unwrap_or(true),
             second_look: true,
             open_items_spend_retries: false,
-            ..Self::alone(checks, policy)
+            ..Self::standalone(checks, policy)
         }
     }
 

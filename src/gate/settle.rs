@@ -6,8 +6,8 @@ use super::report::Observation;
 use super::state::{Purpose, Run, VerificationStatus};
 use super::tree::{self, ChangeKind, FileChange, Fingerprint};
 use super::{Cause, Evidence, GateReason, Judge, Ruling, Verdict, contents, message, project};
+use crate::codec;
 use crate::error::ErrorCode;
-use crate::json;
 use crate::machine::{EffectId, Halt};
 use crate::text::{self, counted};
 use serde_json::Value;
@@ -18,7 +18,7 @@ const MAX_ATTEMPTS: u32 = 3;
 impl Judge<'_, '_> {
     /// `None` after a baseline, or when the checks are running again.
     pub fn take_results(&mut self, result: &Value) -> Result<Option<Verdict>, Halt> {
-        let readings = json::read(result, ErrorCode::InvalidEvent)?;
+        let readings = codec::read(result, ErrorCode::InvalidEvent)?;
         self.finish_run(readings)
     }
 
@@ -38,7 +38,7 @@ impl Judge<'_, '_> {
     }
 
     fn finish_run(&mut self, readings: Vec<Option<Reading>>) -> Result<Option<Verdict>, Halt> {
-        match self.gate.books.run.take() {
+        match self.gate.run_state.run.take() {
             Some(run) if run.purpose == Purpose::Verify => self.settle(run, readings),
             Some(run) => self.record_baseline(&run, readings).map(|()| None),
             None => Ok(None),
@@ -46,23 +46,27 @@ impl Judge<'_, '_> {
     }
 
     fn record_baseline(&mut self, run: &Run, readings: Vec<Option<Reading>>) -> Result<(), Halt> {
-        let baseline = self.weigh(run, readings)?;
+        let baseline = self.evidence_of(run, readings)?;
         let message = match message::names(&baseline, Evidence::blocks).as_str() {
             "" => "No check fails before the work begins.".to_owned(),
             names => format!("Failing before the work begins: {names}."),
         };
         self.cx.explain(GateReason::BaselineRecorded, message);
-        self.gate.books.baseline = baseline;
+        self.gate.run_state.baseline = baseline;
         // What the checks wrote is not the agent's work, unless the two cannot be told apart.
         if !self.gate.definition.has_mutations() {
             let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
-            let before = std::mem::replace(&mut self.gate.books.start_tree, tree.clone());
-            self.gate.books.note_check_span(before, tree);
+            let before = std::mem::replace(&mut self.gate.run_state.start_tree, tree.clone());
+            self.gate.run_state.note_check_span(before, tree);
         }
         Ok(())
     }
 
-    fn weigh(&self, run: &Run, readings: Vec<Option<Reading>>) -> Result<Vec<Evidence>, Halt> {
+    fn evidence_of(
+        &self,
+        run: &Run,
+        readings: Vec<Option<Reading>>,
+    ) -> Result<Vec<Evidence>, Halt> {
         let mut readings = readings.into_iter();
         let mut evidence = Vec::new();
         for check in &run.checks {
@@ -70,7 +74,7 @@ impl Judge<'_, '_> {
                 CheckOrigin::BuiltIn => Some(contents::read(&check.dir, &self.cx.facts)?),
                 _ => readings.next().flatten(),
             };
-            evidence.push(Evidence::new(check, reading, &self.gate.books.baseline));
+            evidence.push(Evidence::new(check, reading, &self.gate.run_state.baseline));
         }
         Ok(evidence)
     }
@@ -81,7 +85,7 @@ impl Judge<'_, '_> {
         readings: Vec<Option<Reading>>,
     ) -> Result<Option<Verdict>, Halt> {
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
-        self.gate.books.note_check_span(run.tree.clone(), tree.clone());
+        self.gate.run_state.note_check_span(run.tree.clone(), tree.clone());
         if let Some(moved) = self.disturbance(&run, tree.as_deref())? {
             self.mark_stale(&run, "The work changed while this ran.");
             let summary = format!("The work changed while the checks ran{moved}.");
@@ -92,7 +96,7 @@ impl Judge<'_, '_> {
                 return Ok(Some(self.inconclusive(Cause::WorkspaceUnstable, summary)));
             }
             self.cx.explain(GateReason::VerificationStale, summary);
-            let work = self.survey()?;
+            let work = self.read_work()?;
             let checks =
                 self.choose(&work)?.filter(|checks| !checks.is_empty()).unwrap_or(run.checks);
             return self.verify(Run {
@@ -105,7 +109,7 @@ impl Judge<'_, '_> {
             });
         }
 
-        let fresh = self.weigh(&run, readings)?;
+        let fresh = self.evidence_of(&run, readings)?;
         for result in &fresh {
             let observation = Observation::of_result(result).in_attempt(&self.gate.definition);
             self.gate.observe(self.cx.now, vec![observation]);
@@ -114,7 +118,7 @@ impl Judge<'_, '_> {
         self.gate.definition.last_verification_signature = Some(self.signature(tree.as_deref()));
         if let Some(verdict) = self.rule_on_failures() {
             let failures = verdict.evidence.iter().filter(|result| result.blocks());
-            self.gate.books.last_failures = failures.cloned().collect();
+            self.gate.run_state.last_failures = failures.cloned().collect();
             return Ok(Some(verdict));
         }
         // The plan or the list may have grown while the checks ran.
@@ -122,11 +126,11 @@ impl Judge<'_, '_> {
             self.gate.definition.last_verification_result = Some(VerificationStatus::Passed);
             return Ok(Some(self.send_back(finding)));
         }
-        let unchanged = run.tree.is_some() && run.tree == self.gate.books.start_tree;
+        let unchanged = run.tree.is_some() && run.tree == self.gate.run_state.start_tree;
         let weakened = self.weakenings(tree.as_deref())?;
         let verdict = self.rule_on_pass(&weakened, unchanged, &run.response);
         if verdict.result == Ruling::Accept {
-            self.gate.books.checked_tree = tree;
+            self.gate.run_state.checked_tree = tree;
         }
         Ok(Some(verdict))
     }
@@ -156,7 +160,7 @@ impl Judge<'_, '_> {
         let missing =
             message::names(evidence, |result| result.status == VerificationStatus::Missing);
         let was_missing =
-            std::mem::replace(&mut self.gate.books.tool_was_missing, !missing.is_empty());
+            std::mem::replace(&mut self.gate.run_state.tool_was_missing, !missing.is_empty());
 
         let summary = if evidence.iter().any(|result| failed(result) && !excused(result)) {
             let count = counted(evidence.iter().filter(|result| failed(result)).count(), "check");
@@ -216,7 +220,7 @@ impl Judge<'_, '_> {
                 )
             }
         };
-        if unchanged || self.gate.books.was_unchanged {
+        if unchanged || self.gate.run_state.was_unchanged {
             summary += " Nothing had changed.";
         }
         self.gate.definition.last_verification_result = Some(VerificationStatus::Passed);

@@ -145,7 +145,7 @@ pub struct Run {
 /// What the gate keeps beside the definition, for the same task.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Bookkeeping {
+pub struct RunState {
     pub root: Option<String>,
     pub artifacts: Vec<String>,
     /// Whether the checks came from the project's files, so that new files can add more.
@@ -171,7 +171,7 @@ pub struct Bookkeeping {
     pub second_look_taken: bool,
 }
 
-impl Bookkeeping {
+impl RunState {
     pub(super) fn note_check_span(&mut self, before: Option<String>, after: Option<String>) {
         if let Some((before, after)) = before.zip(after).filter(|(before, after)| before != after) {
             crate::push_bounded(&mut self.check_spans, before, 2 * REMEMBERED_SPANS);
@@ -192,27 +192,28 @@ pub struct Gate {
     /// Notes on finished work by section, newest last.
     pub memory: BTreeMap<String, Vec<String>>,
     #[ts(skip)]
-    pub books: Bookkeeping,
+    #[serde(rename = "books")]
+    pub run_state: RunState,
 }
 
 impl Gate {
     pub fn running_effect(&self) -> Option<EffectId> {
-        self.books.run.as_ref().and_then(|run| run.effect)
+        self.run_state.run.as_ref().and_then(|run| run.effect)
     }
 
     pub fn is_taking_baseline(&self) -> bool {
-        self.books.run.as_ref().is_some_and(|run| run.purpose == Purpose::Baseline)
+        self.run_state.run.as_ref().is_some_and(|run| run.purpose == Purpose::Baseline)
     }
 
     /// Whether the last verdict found the work just as it was when it failed before.
     pub fn failed_unchanged(&self) -> bool {
-        self.books.was_unchanged && self.definition.is_failing()
+        self.run_state.was_unchanged && self.definition.is_failing()
     }
 
     /// A person has stepped in, so the agent gets its retries back.
     pub fn refund_retries(&mut self) {
         self.definition.retry_count = 0;
-        self.books.tool_was_missing = false;
-        self.books.second_look_taken = false;
+        self.run_state.tool_was_missing = false;
+        self.run_state.second_look_taken = false;
     }
 }

@@ -5,7 +5,7 @@ use super::state::*;
 use super::tree::{self, Fingerprint};
 use super::{Check, CheckSpec, Evidence, GateReason, Judge, project};
 use crate::error::{Error, ErrorCode};
-use crate::machine::Halt;
+use crate::machine::{self, Halt};
 use crate::text;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -14,6 +14,7 @@ const MAX_CHECKS: usize = 100;
 const PLANNED_ARTIFACTS: usize = 12;
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Task {
     pub task: String,
@@ -28,6 +29,7 @@ pub struct Task {
 }
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Plan {
     /// Files and folders that must exist at the end.
@@ -59,6 +61,7 @@ pub enum ToolKind {
 }
 
 #[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct ToolUse {
     pub kind: ToolKind,
@@ -68,6 +71,14 @@ pub struct ToolUse {
     pub paths: Option<Vec<String>>,
     pub command: Option<String>,
     pub line_changes: Option<u32>,
+}
+
+pub fn check_count(checks: usize) -> Result<(), Error> {
+    if checks > MAX_CHECKS {
+        let hint = format!("a task can have at most {MAX_CHECKS} checks");
+        return Err(Error::at(ErrorCode::TooLarge, "checks", hint));
+    }
+    Ok(())
 }
 
 fn add_sorted(list: &mut Vec<String>, item: String) {
@@ -88,18 +99,18 @@ impl Judge<'_, '_> {
             retry_budget: self.settings.retries,
             ..DefinitionOfDone::default()
         };
-        self.gate.books = Bookkeeping {
+        self.gate.run_state = RunState {
             root: task.root,
             baseline: task.baseline.unwrap_or_default(),
             start_tree: self.cx.facts.read_if_offered(&Fingerprint {})?,
-            ..Bookkeeping::default()
+            ..RunState::default()
         };
         let plan = task.plan.unwrap_or_default();
         self.pin(&task.checks.unwrap_or_default(), plan.commands())?;
         self.plan_artifacts(plan.artifacts);
 
         let checks = self.gate.definition.verification_commands.clone();
-        if self.settings.baseline && self.gate.books.baseline.is_empty() && !checks.is_empty() {
+        if self.settings.baseline && self.gate.run_state.baseline.is_empty() && !checks.is_empty() {
             self.run_baseline(checks)?;
         }
         Ok(())
@@ -109,21 +120,21 @@ impl Judge<'_, '_> {
     pub fn begin_under_way(&mut self, task: Task) -> Result<(), Halt> {
         let actions = std::mem::take(&mut self.gate.definition.mutating_actions);
         self.begin(task)?;
-        self.gate.books.start_tree.take_if(|_| !actions.is_empty());
+        self.gate.run_state.start_tree.take_if(|_| !actions.is_empty());
         self.gate.definition.mutating_actions = actions;
         Ok(())
     }
 
     /// The work counts as changed from now on. Tests are still held to the files as they are now.
     pub fn forget_start(&mut self) {
-        self.gate.books.repinned_tree = self.gate.books.start_tree.take();
+        self.gate.run_state.repinned_tree = self.gate.run_state.start_tree.take();
     }
 
     /// For a host that runs no checks, and uses only the rule for open items.
     pub fn begin_unchecked(&mut self, task_statement: String) -> Result<(), Halt> {
         let start_tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
         self.gate.definition = DefinitionOfDone { task_statement, ..DefinitionOfDone::default() };
-        self.gate.books = Bookkeeping { start_tree, ..Bookkeeping::default() };
+        self.gate.run_state = RunState { start_tree, ..RunState::default() };
         Ok(())
     }
 
@@ -131,9 +142,9 @@ impl Judge<'_, '_> {
     pub fn repin(&mut self) -> Result<(), Halt> {
         self.gate.definition.verification_commands.clear();
         self.gate.definition.last_verification_signature = None;
-        self.gate.books.baseline.clear();
-        self.gate.books.last_failures.clear();
-        self.gate.books.repinned_tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
+        self.gate.run_state.baseline.clear();
+        self.gate.run_state.last_failures.clear();
+        self.gate.run_state.repinned_tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
         self.pin(&[], Vec::new())
     }
 
@@ -144,22 +155,18 @@ impl Judge<'_, '_> {
         if checks.is_empty() {
             checks = self.checks_of(planned, CheckOrigin::Explicit);
         }
-        self.gate.books.derives_checks = checks.is_empty();
+        self.gate.run_state.derives_checks = checks.is_empty();
         if checks.is_empty() {
             checks = self.checks_of(project::derive(&self.cx.facts)?, CheckOrigin::Project);
         }
         self.add_checks(checks)?;
 
         let checks = &self.gate.definition.verification_commands;
-        self.gate.books.pins.clear();
-        for Check { command, dir, .. } in checks {
-            let definitions = project::definitions(command, dir, &self.cx.facts)?;
-            self.gate.books.pins.push(Pin {
-                command: command.clone(),
-                dir: dir.clone(),
-                definitions,
-            });
-        }
+        self.gate.run_state.pins =
+            machine::all(checks.iter().map(|Check { command, dir, .. }| {
+                let definitions = project::definitions(command, dir, &self.cx.facts)?;
+                Ok(Pin { command: command.clone(), dir: dir.clone(), definitions })
+            }))?;
         let commands: Vec<_> = checks.iter().map(|check| check.command.clone()).collect();
         let message = match commands.as_slice() {
             [] => "No checks are configured, and the project's files suggest none.".to_owned(),
@@ -181,10 +188,7 @@ impl Judge<'_, '_> {
             if pinned.iter().any(|old| old.is(&check.command, &check.dir)) {
                 continue;
             }
-            if pinned.len() == MAX_CHECKS {
-                let hint = format!("a task can have at most {MAX_CHECKS} checks");
-                return Err(Error::at(ErrorCode::TooLarge, "checks", hint));
-            }
+            check_count(pinned.len() + 1)?;
             pinned.push(check);
             definition.last_verification_signature = None;
         }
@@ -195,7 +199,7 @@ impl Judge<'_, '_> {
     pub fn plan(&mut self, plan: Plan) -> Result<(), Error> {
         let before = self.gate.definition.verification_commands.len();
         self.add_checks(self.checks_of(plan.commands(), CheckOrigin::Explicit))?;
-        if let Some(run) = &mut self.gate.books.run {
+        if let Some(run) = &mut self.gate.run_state.run {
             run.disturbed |= self.gate.definition.verification_commands.len() > before;
         }
         self.plan_artifacts(plan.artifacts);
@@ -205,7 +209,7 @@ impl Judge<'_, '_> {
     fn plan_artifacts(&mut self, artifacts: Option<Vec<String>>) {
         if let Some(mut artifacts) = artifacts {
             artifacts.truncate(PLANNED_ARTIFACTS);
-            self.gate.books.artifacts = artifacts;
+            self.gate.run_state.artifacts = artifacts;
         }
     }
 
@@ -220,19 +224,19 @@ impl Judge<'_, '_> {
         if tool.failed == Some(true) || tool.kind == ToolKind::Read {
             return;
         }
-        let (definition, books) = (&mut self.gate.definition, &mut self.gate.books);
+        let (definition, run_state) = (&mut self.gate.definition, &mut self.gate.run_state);
         if tool.kind == ToolKind::Shell {
             let command = tool.command.unwrap_or_default();
             if project::is_read_only(&command) && !command.trim().is_empty() {
                 return;
             }
-            books.shell_mutations = books.shell_mutations.saturating_add(1);
+            run_state.shell_mutations = run_state.shell_mutations.saturating_add(1);
             add_sorted(&mut definition.successful_commands, shortened(&command));
         }
         let name = tool.name.unwrap_or_else(|| <&str>::from(tool.kind).to_owned());
         add_sorted(&mut definition.mutating_actions, name);
         let paths = tool.paths.unwrap_or_default();
-        books.changed_unnamed_files |= paths.is_empty();
+        run_state.changed_unnamed_files |= paths.is_empty();
         definition.touched_files.extend(paths);
         text::sort_unique(&mut definition.touched_files);
         definition.line_changes =
@@ -250,7 +254,9 @@ impl Judge<'_, '_> {
         let now = self.cx.now;
         let checks = self.gate.definition.verification_commands.clone();
         match self.gate.definition.last_verification_result {
-            Some(Pending) => self.gate.books.run.iter_mut().for_each(|run| run.disturbed = true),
+            Some(Pending) => {
+                self.gate.run_state.run.iter_mut().for_each(|run| run.disturbed = true)
+            }
             Some(Planned | Stale) => {}
             Some(Passed) => {
                 self.gate.observe_checks(
@@ -280,7 +286,7 @@ impl Judge<'_, '_> {
 
     /// The touched files that lie in the project, by their path from its root.
     pub(super) fn touched_in_project(&self) -> Vec<String> {
-        let root = self.gate.books.root.as_deref().and_then(tree::normalise);
+        let root = self.gate.run_state.root.as_deref().and_then(tree::normalise);
         let inside = |path: &String| match (tree::normalise(path)?, &root) {
             (path, Some(root)) if path.starts_with('/') => {
                 Some(path.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/')?.to_owned())

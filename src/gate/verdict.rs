@@ -63,7 +63,7 @@ pub enum Cause {
 
 #[derive(Clone, Copy, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum Bearing {
+pub enum Relevance {
     Supports,
     Contradicts,
     Missing,
@@ -84,22 +84,22 @@ pub enum Source {
 pub struct Provenance {
     pub source: Source,
     pub subject: String,
-    pub status: Bearing,
+    pub status: Relevance,
 }
 
 impl Provenance {
-    pub fn new(source: Source, subject: &str, status: Bearing) -> Self {
+    pub fn new(source: Source, subject: &str, status: Relevance) -> Self {
         Self { source, subject: text::label(subject), status }
     }
 
     fn of(evidence: &Evidence) -> Self {
-        let bearing = match evidence.status {
-            VerificationStatus::Passed => Bearing::Supports,
-            VerificationStatus::Failed => Bearing::Contradicts,
-            VerificationStatus::Missing => Bearing::Missing,
-            _ => Bearing::Context,
+        let relevance = match evidence.status {
+            VerificationStatus::Passed => Relevance::Supports,
+            VerificationStatus::Failed => Relevance::Contradicts,
+            VerificationStatus::Missing => Relevance::Missing,
+            _ => Relevance::Context,
         };
-        Self::new(Source::Check, &evidence.command, bearing)
+        Self::new(Source::Check, &evidence.command, relevance)
     }
 }
 
@@ -180,7 +180,7 @@ impl Judge<'_, '_> {
         let (built_in, _waived): (Vec<_>, Vec<_>) =
             finished.partition(|item| BUILT_IN_ITEMS.contains(&item.as_str()));
         definition.completed_items.extend(built_in);
-        self.gate.books.last_failures.clear();
+        self.gate.run_state.last_failures.clear();
         self.set_status(GateStatus::Done);
         let final_response = message::with_evidence(response, &finding.evidence);
         Verdict { final_response, ..self.rule(Ruling::Accept, finding) }

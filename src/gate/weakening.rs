@@ -3,7 +3,7 @@
 use super::output::CheckOutcome;
 use super::tree::{self, ChangeKind, FileChange};
 use super::{Evidence, Judge, project};
-use crate::machine::Halt;
+use crate::machine::{self, Halt};
 use crate::text;
 use std::collections::BTreeMap;
 
@@ -13,13 +13,13 @@ impl Judge<'_, '_> {
         if self.settings.allow_weakened_checks {
             return Ok(Vec::new());
         }
-        let books = &self.gate.books;
-        let pinned_tree = books.repinned_tree.as_deref().or(books.start_tree.as_deref());
+        let run_state = &self.gate.run_state;
+        let pinned_tree = run_state.repinned_tree.as_deref().or(run_state.start_tree.as_deref());
         let changes = tree::changes_between(&self.cx.facts, pinned_tree, tree)?.unwrap_or_default();
-        let failures: Vec<_> = books
+        let failures: Vec<_> = run_state
             .baseline
             .iter()
-            .chain(&books.last_failures)
+            .chain(&run_state.last_failures)
             .filter(|result| result.blocks())
             .collect();
         let found = [
@@ -33,10 +33,12 @@ impl Judge<'_, '_> {
     }
 
     fn rewritten(&self) -> Result<Vec<String>, Halt> {
-        let mut names = Vec::new();
         // A check that nothing defined at the start is for the agent to create.
-        for pin in self.gate.books.pins.iter().filter(|pin| !pin.definitions.is_empty()) {
-            let now = project::definitions(&pin.command, &pin.dir, &self.cx.facts)?;
+        let pins = self.gate.run_state.pins.iter().filter(|pin| !pin.definitions.is_empty());
+        let current =
+            pins.clone().map(|pin| project::definitions(&pin.command, &pin.dir, &self.cx.facts));
+        let mut names = Vec::new();
+        for (pin, now) in pins.zip(machine::all(current)?) {
             let differs = |name: &&String| now.get(*name) != pin.definitions.get(*name);
             names.extend(pin.definitions.keys().chain(now.keys()).filter(differs).cloned());
         }
@@ -48,7 +50,7 @@ impl Judge<'_, '_> {
         let shortfall = |result: &Evidence| {
             let same =
                 |before: &&Evidence| before.command == result.command && before.dir == result.dir;
-            let earlier = self.gate.books.baseline.iter().find(same)?;
+            let earlier = self.gate.run_state.baseline.iter().find(same)?;
             let Some(before) = earlier.reading.tests_run else {
                 // Some runners give no count.
                 let ran_some = earlier.passed || !earlier.reading.failing_tests.is_empty();

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 pub enum Input {
     Event {
+        #[serde(default)]
         #[ts(type = "unknown")]
         event: Value,
         /// An event whose id the record has seen changes nothing.
@@ -38,7 +39,7 @@ pub enum Input {
         attempt: u32,
         cause: String,
     },
-    Tick,
+    Tick {},
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantNames)]
@@ -77,10 +78,10 @@ pub fn apply(
         return Err(Error::new(ErrorCode::Stale, hint).into());
     }
     let started_before = record.effects_started;
-    let happenings = happenings(record, input, expired)?;
+    let triggers = triggers(record, input, expired)?;
     let change = match input {
         Input::Renew { .. } => Change::Renewed,
-        _ if happenings.is_empty() => Change::Nothing,
+        _ if triggers.is_empty() => Change::Nothing,
         _ => Change::Decided,
     };
 
@@ -88,7 +89,7 @@ pub fn apply(
     let id = key.split_once('/').map_or(key, |(_, id)| id);
     let mut cx = Context::new(id, record, at_home, facts);
     let (state, description) =
-        machine.run(state.as_ref().map(|raw| raw.get()), happenings, &mut cx)?;
+        machine.run(state.as_ref().map(|raw| raw.get()), triggers, &mut cx)?;
     let Context { mut reasons, explained, output, .. } = cx;
     record.state = Some(state);
 
@@ -117,11 +118,11 @@ pub fn repeated_event() -> Reason {
 }
 
 /// Does the bookkeeping of leases and repeats, and says what is left for the machine.
-fn happenings<'a>(
+fn triggers<'a>(
     record: &mut Record,
     input: &'a Input,
     expired: &[EffectId],
-) -> Result<Vec<Happening<'a>>, Error> {
+) -> Result<Vec<Trigger<'a>>, Error> {
     let now = record.now;
     let lease = Some(now.saturating_add(LEASE_MS));
     Ok(match input {
@@ -132,7 +133,7 @@ fn happenings<'a>(
                 }
                 record.see(id);
             }
-            vec![Happening::Event(event)]
+            vec![Trigger::Event(event)]
         }
         &Input::Claim { effect: id } => {
             let effect = record
@@ -145,7 +146,7 @@ fn happenings<'a>(
             effect.leased_until = lease;
             effect.not_before = None;
             record.leftovers.clear();
-            vec![Happening::Claim(id)]
+            vec![Trigger::Claim(id)]
         }
         Input::Renew { effect, attempt, process } => {
             let effect = record.held(*effect, *attempt)?;
@@ -156,21 +157,21 @@ fn happenings<'a>(
         Input::Result { effect: id, attempt, result } => {
             record.held(*id, *attempt)?;
             record.effects.retain(|effect| effect.id != *id);
-            vec![Happening::Result(*id, result)]
+            vec![Trigger::Result(*id, result)]
         }
         Input::Failed { effect, attempt, cause } => {
             record.held(*effect, *attempt)?;
             record.release(*effect);
-            vec![Happening::Lost { effect: *effect, attempt: *attempt, cause }]
+            vec![Trigger::Lost { effect: *effect, attempt: *attempt, cause }]
         }
-        Input::Tick => {
+        Input::Tick {} => {
             let mut due = Vec::new();
             for &effect in expired {
                 let attempt = record.effect_mut(effect).map_or(0, |effect| effect.attempt);
                 record.release(effect);
-                due.push(Happening::Lost { effect, attempt, cause: LEASE_EXPIRED });
+                due.push(Trigger::Lost { effect, attempt, cause: LEASE_EXPIRED });
             }
-            due.extend(record.deadline.take_if(|at| *at <= now).map(|_| Happening::Deadline));
+            due.extend(record.deadline.take_if(|at| *at <= now).map(|_| Trigger::Deadline));
             due
         }
     })

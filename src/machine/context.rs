@@ -1,9 +1,10 @@
 //! What a machine may see and do while it decides.
 
 use super::{Effect, EffectId, Facts, Record, Time};
+use crate::codec;
 use crate::error::Error;
-use crate::json::{self, Raw};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -27,7 +28,7 @@ pub enum MachineWork {
     Send {
         to: String,
         #[ts(type = "unknown")]
-        event: Raw,
+        event: Value,
     },
 }
 
@@ -41,7 +42,7 @@ pub struct Context<'a> {
     pub(super) record: &'a mut Record,
     pub(super) reasons: Vec<Reason>,
     pub(super) explained: bool,
-    pub(super) output: Option<Raw>,
+    pub(super) output: Option<Value>,
 }
 
 /// A point that a decision can go back to.
@@ -57,8 +58,8 @@ impl<'a> Context<'a> {
         Self { id, now, at_home, facts, record, reasons, explained: false, output: None }
     }
 
-    pub fn reasons(&self) -> &[Reason] {
-        &self.reasons
+    pub fn into_reasons(self) -> Vec<Reason> {
+        self.reasons
     }
 
     pub fn explain(&mut self, code: impl Into<&'static str>, message: impl Into<String>) {
@@ -77,12 +78,12 @@ impl<'a> Context<'a> {
 
     /// Sets what the caller gets back besides the reasons.
     pub fn answer(&mut self, output: &impl Serialize) -> Result<(), Error> {
-        self.output = Some(json::raw(output)?);
+        self.output = Some(codec::to_value(output)?);
         Ok(())
     }
 
     pub fn start(&mut self, work: &impl Serialize) -> Result<EffectId, Error> {
-        let work = json::raw(work)?;
+        let work = codec::to_value(work)?;
         self.record.effects_started = self.record.effects_started.saturating_add(1);
         let id = self.record.effects_started;
         let effect =
@@ -98,12 +99,12 @@ impl<'a> Context<'a> {
 
     /// The effect's result is the other record's acknowledgement.
     pub fn send_awaited(&mut self, to: &str, event: &impl Serialize) -> Result<EffectId, Error> {
-        self.start(&MachineWork::Send { to: to.to_owned(), event: json::raw(event)? })
+        self.start(&MachineWork::Send { to: to.to_owned(), event: codec::to_value(event)? })
     }
 
     pub fn rewrite(&mut self, id: EffectId, work: &impl Serialize) -> Result<(), Error> {
         if let Some(effect) = self.record.effect_mut(id) {
-            effect.work = json::raw(work)?;
+            effect.work = codec::to_value(work)?;
         }
         Ok(())
     }

@@ -2,9 +2,9 @@
 
 use super::record::{Record, Segment};
 use super::{Answer, Effect, EffectId, Reason, Time};
-use crate::json::Raw;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use ts_rs::TS;
 
 const CHECKPOINT_EVERY: u64 = 100;
@@ -12,7 +12,7 @@ const KEPT_ENTRIES: u64 = 5_000;
 const KEPT_BYTES: u64 = 16 << 20;
 const KEPT_SEGMENTS: usize = 100;
 
-#[derive(Clone, Serialize, Deserialize, TS)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Decision {
     pub status: String,
@@ -20,8 +20,8 @@ pub struct Decision {
     /// Those that this decision started or handed to an executor.
     pub effects: Vec<Effect>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[ts(type = "unknown", optional)]
-    pub output: Option<Raw>,
+    #[ts(type = "Output", optional)]
+    pub output: Option<Value>,
 }
 
 #[derive(Serialize, Deserialize, TS)]
@@ -47,7 +47,7 @@ pub struct Entry {
     /// The record before this entry, with the policy that applies from here on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(type = "unknown", optional)]
-    pub checkpoint: Option<Raw>,
+    pub checkpoint: Option<Box<RawValue>>,
 }
 
 impl Record {

@@ -1,24 +1,36 @@
-//! What every record shares: the step that changes it, its effects and leases, and its journal.
+//! What every record shares: the decision that changes it, its effects and leases, and its journal.
+//!
+//! A kind of record implements [`Machine`]. It is handed its state and one [`Trigger`], and uses a
+//! [`Context`] to read facts, start effects, set a deadline and give reasons. This module does the
+//! rest: it ignores repeated events, grants and expires leases, and writes the journal entry.
+//!
+//! What always holds:
+//! - A decision is a pure function of the policy, the record, the input, the time and the facts,
+//!   and its journal entry holds all of those that it used. So it can be replayed.
+//! - A decision that halts changes nothing.
+//! - An effect is stored before it is performed, and only its live attempt can report a result.
+//! - A record's time never runs backwards, whatever the host's clock does.
 
 mod apply;
 mod context;
+mod decide;
 mod facts;
 mod journal;
 mod record;
-mod step;
 
 pub use apply::{Input, MachineReason, apply, repeated_event};
 pub use context::{Context, MachineWork, Reason};
-pub use facts::{Answer, Fact, Facts, Need, failed_read};
+pub use decide::{Due, Outcome, Request, Summary, decide};
+pub use facts::{Answer, Fact, Facts, Need, Reply, StepResult, all, failed_read};
 pub use journal::{Decision, Entry};
 pub use record::{Effect, FORMAT, LEASE_MS, ProcessGroup, Record, unknown_format};
-pub use step::{Due, Outcome, Request, Summary, decide};
 
+use crate::codec;
 use crate::error::Error;
-use crate::json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// Milliseconds since the epoch.
 pub type Time = u64;
@@ -31,8 +43,10 @@ pub const LEASE_EXPIRED: &str = "its process went away";
 /// Why a decision could not go on.
 #[derive(Debug)]
 pub enum Halt {
-    /// The host must read this, and the decision then starts over with the answer at hand.
-    Need(Box<Need>),
+    /// The host must read these, and the decision then starts over with the answers at hand.
+    Need(Vec<Need>),
+    /// A callback failed. A machine may deal with that, and otherwise it is an error like any other.
+    ReadFailed(Error),
     Error(Error),
 }
 
@@ -43,7 +57,7 @@ impl From<Error> for Halt {
 }
 
 /// What can happen to a record.
-pub enum Happening<'a> {
+pub enum Trigger<'a> {
     Event(&'a Value),
     /// An executor is about to begin this effect. It can still be rewritten or cancelled.
     Claim(EffectId),
@@ -61,7 +75,8 @@ pub enum Happening<'a> {
 pub trait Machine {
     type State: Default + Serialize + DeserializeOwned;
 
-    fn step(&self, state: &mut Self::State, what: Happening, cx: &mut Context) -> Result<(), Halt>;
+    fn step(&self, state: &mut Self::State, trigger: Trigger, cx: &mut Context)
+    -> Result<(), Halt>;
 
     fn describe(&self, state: &Self::State) -> Description;
 }
@@ -80,23 +95,23 @@ pub trait AnyMachine {
     fn run(
         &self,
         state: Option<&str>,
-        happenings: Vec<Happening>,
+        triggers: Vec<Trigger>,
         cx: &mut Context,
-    ) -> Result<(json::Raw, Description), Halt>;
+    ) -> Result<(Box<RawValue>, Description), Halt>;
 }
 
 impl<M: Machine> AnyMachine for M {
     fn run(
         &self,
         state: Option<&str>,
-        happenings: Vec<Happening>,
+        triggers: Vec<Trigger>,
         cx: &mut Context,
-    ) -> Result<(json::Raw, Description), Halt> {
-        let mut state: M::State = state.map(json::load).transpose()?.unwrap_or_default();
-        for what in happenings {
-            self.step(&mut state, what, cx)?;
+    ) -> Result<(Box<RawValue>, Description), Halt> {
+        let mut state: M::State = state.map(codec::load).transpose()?.unwrap_or_default();
+        for trigger in triggers {
+            self.step(&mut state, trigger, cx)?;
         }
-        Ok((json::raw(&state)?, self.describe(&state)))
+        Ok((codec::to_raw(&state)?, self.describe(&state)))
     }
 }
 

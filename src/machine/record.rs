@@ -1,10 +1,13 @@
 //! The stored shape that wraps every machine's state.
 
 use super::{EffectId, Reason, Time};
+use crate::codec;
 use crate::error::{Error, ErrorCode};
-use crate::json::{self, Raw};
 use crate::{limits, text};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
 use ts_rs::TS;
 
 /// The version of everything stored: records, journal entries and exports.
@@ -20,7 +23,7 @@ pub struct Record {
     /// Whose executors perform this record's effects and watch its deadline.
     pub place: String,
     /// The policy and callbacks of the host at `place`.
-    pub setup: Option<Raw>,
+    pub setup: Option<Value>,
     /// The record's own time, which never runs backwards.
     pub now: Time,
     /// How far the record's time is ahead of the host's clock, after that clock stepped back.
@@ -36,7 +39,7 @@ pub struct Record {
     pub segments: Vec<Segment>,
     /// Those of the last decision that gave any.
     pub reasons: Vec<Reason>,
-    pub state: Option<Raw>,
+    pub state: Option<Box<RawValue>>,
 }
 
 /// Journal entries from one checkpoint up to the next.
@@ -47,12 +50,12 @@ pub struct Segment {
 }
 
 /// Work for the host, stored with the decision that asked for it.
-#[derive(Clone, Serialize, Deserialize, TS)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields = nullable)]
 pub struct Effect {
     pub id: EffectId,
     #[ts(type = "Work")]
-    pub work: Raw,
+    pub work: Value,
     /// How many times it has been claimed.
     pub attempt: u32,
     pub not_before: Option<Time>,
@@ -61,6 +64,7 @@ pub struct Effect {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct ProcessGroup {
     pub pid: u32,
     /// The leader's start time, so that a reused id is never mistaken for it.
@@ -80,14 +84,19 @@ impl Record {
         struct Version {
             format: u32,
         }
-        match json::load::<Self>(stored) {
+        match codec::load_wrapper::<Self>(stored) {
             Ok(record) if record.format == FORMAT => Ok(record),
             // A later format may have any shape, so only its number is read.
-            other => match json::load::<Version>(stored)?.format {
+            other => match codec::load::<Version>(stored)?.format {
                 FORMAT => other,
                 format => Err(unknown_format(format)),
             },
         }
+    }
+
+    /// Its machine's own state.
+    pub fn state<T: Default + DeserializeOwned>(&self) -> Result<T, Error> {
+        Ok(self.state.as_ref().map(|raw| codec::load(raw.get())).transpose()?.unwrap_or_default())
     }
 
     /// Moves the record's time on, and says whether its own host's clock has stepped back.

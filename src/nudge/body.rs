@@ -1,6 +1,6 @@
 //! What a nudge says. Nothing stored reaches it but usable ids and, where allowed, quoted titles.
 
-use super::{Child, Moment, TaskRow, TaskStatus, Tools, is_usable_id};
+use super::{Child, IdleContext, TaskRow, TaskStatus, Tools, is_usable_id};
 use crate::text::quote;
 
 const CHILDREN_SHOWN: usize = 6;
@@ -100,7 +100,7 @@ pub(super) fn for_tasks(
     counts: String,
     open: &[&TaskRow],
     live: &[Child],
-    moment: &Moment,
+    idle: &IdleContext,
 ) -> String {
     let children = usable(live);
     let mut body = Body::starting(&counts);
@@ -116,7 +116,7 @@ pub(super) fn for_tasks(
     }
 
     let named: Vec<_> = open.iter().copied().filter(|task| is_usable_id(&task.id)).collect();
-    if moment.quotes_titles && moment.tools.tasks.is_none() {
+    if idle.quotes_titles && idle.tools.tasks.is_none() {
         body.paragraph("Lines that start with | are quoted from the list:");
         open.iter().take(TITLES_SHOWN).for_each(|task| body.line(&[&quote(&task.described())]));
         body.overflow(open.len(), TITLES_SHOWN);
@@ -125,8 +125,8 @@ pub(super) fn for_tasks(
         named.iter().take(TASKS_SHOWN).for_each(|task| body.bullet(&task.id, task.status.into()));
         body.overflow(named.len(), TASKS_SHOWN);
     }
-    match &moment.tools.tasks {
-        Some(tool) => body.branches(tool, &named, &children, moment.tools),
+    match &idle.tools.tasks {
+        Some(tool) => body.branches(tool, &named, &children, idle.tools),
         None => body.paragraph("Mark what is finished as done, and carry on with the rest."),
     }
     body.0

@@ -1,9 +1,9 @@
 //! A coordinator's children, as the host stores them.
 
 use super::id_text;
-use crate::json;
-use crate::machine::{Facts, Halt, failed_read};
+use crate::machine::{Fact, Facts, Halt, failed_read};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::rc::Rc;
 use ts_rs::TS;
 
@@ -64,26 +64,31 @@ impl ChildQuery<'_> {
 
 const NAME: &str = "children";
 
+impl Fact for ChildQuery<'_> {
+    const NAME: &'static str = NAME;
+    type Answer = Value;
+}
+
 /// A row that cannot be understood fails the read: unknown must never pass for childless.
 pub fn read_children(facts: &Facts, query: &ChildQuery) -> Result<Children, Halt> {
     if !facts.offers(NAME) {
         return Ok(Children::default());
     }
-    facts.read_afresh(NAME, &|| json::write(query), &|rows| children_in(rows, query))
+    facts.read_afresh(query, |rows| children_in(rows, query))
 }
 
-fn children_in(rows: &json::Node, query: &ChildQuery) -> Result<Children, Halt> {
+fn children_in(rows: &Value, query: &ChildQuery) -> Result<Children, Halt> {
     let mut children = Vec::new();
-    for row in rows.items().ok_or_else(|| failed_read(NAME, "expected a list"))? {
+    for row in rows.as_array().ok_or_else(|| failed_read(NAME, "expected a list"))? {
         let name =
-            row.find("state").ok_or_else(|| failed_read(NAME, "a row has no state"))?.as_str();
+            row.get("state").ok_or_else(|| failed_read(NAME, "a row has no state"))?.as_str();
         let Some(&state) = query.states.iter().find(|state| Some(state.name()) == name) else {
             continue;
         };
-        if query.kind.zip(row.get("kind").as_str()).is_some_and(|(wanted, kind)| wanted != kind) {
+        if query.kind.zip(row["kind"].as_str()).is_some_and(|(wanted, kind)| wanted != kind) {
             continue;
         }
-        let id = row.find("ws_id").ok_or_else(|| failed_read(NAME, "a row has no ws_id"))?;
+        let id = row.get("ws_id").ok_or_else(|| failed_read(NAME, "a row has no ws_id"))?;
         children.push(Child { ws_id: id_text(id), state });
     }
     children.truncate(query.limit);

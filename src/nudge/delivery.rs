@@ -18,9 +18,8 @@ pub enum Seam {
     Wake,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, TS, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum DeliveryTurn {
     /// Start no turn. At the user and tool seams, add `entries` to the one that is running.
     None,
@@ -71,6 +70,7 @@ impl InFlight {
 }
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct SendFailure {
     /// A person cancelled it, so their own messages are not sent again.

@@ -1,8 +1,19 @@
 //! Nudges wake a coordinator that went idle with children running or tasks open.
+//!
+//! When it goes idle, [`Nudges::plan`] queues at most one nudge about tasks and one about children.
+//! The host drains the queue at a *seam*: a point where a message can join the conversation. Each
+//! nudge's predicate is checked again then, so one that has stopped being true is dropped.
+//!
+//! It asks the host for the task list and the children, through [`Reads`]. It has no effects: the
+//! host sends what a drain gives it, and reports how that went.
+//!
+//! What always holds:
+//! - Between two messages from a person there is at most one nudge of each type.
+//! - A failed read never passes for an empty list. It silences both nudges.
+//! - A person's queued message goes before any nudge, and a failed send does not lose it.
+//! - What a failed send puts back cannot start a wake, so failures cannot loop.
 
-mod alone;
 mod body;
-mod cells;
 mod children;
 mod delivery;
 mod interjections;
@@ -11,22 +22,23 @@ mod queue;
 mod reads;
 mod resident;
 mod settings;
+mod standalone;
 mod tasks;
 
-pub use alone::{NudgeEvent, NudgeOutput, NudgeStatus, NudgesAlone};
 pub use children::{Child, ChildQuery, ChildState, Children, read_children};
-pub use plan::{LastTurn, Moment, NudgeReason, Planning};
+pub use plan::{IdleContext, LastTurn, NudgeReason, Planning};
 pub use queue::{Addition, Channel, QueueEntry};
 pub use reads::Reads;
-pub use resident::Resident;
+pub use resident::{Resident, ResidentDecision};
 pub use settings::{NudgePolicy, Settings, Tools};
+pub use standalone::{Coordinator, NudgeEvent, NudgeOutput, NudgeStatus, StandaloneNudges};
 pub use tasks::{TaskList, TaskRow, TaskStatus, read_tasks};
 
-use crate::json::Node;
 use crate::machine::Time;
 use interjections::Interjections;
 use queue::Queue;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
 /// One type of nudge's share of a bracket, which runs from one real send to the next.
@@ -69,18 +81,14 @@ impl Nudges {
 /// An id that can stand in a message as it is. Others are left out, never repaired.
 pub fn is_usable_id(id: &str) -> bool {
     let forbidden = |c| crate::text::is_hidden(c) || matches!(c, '<' | '>' | '\'' | '"' | '\\');
-    // Nearly every id is plain, and bytes are much quicker to look at than characters.
-    let is_plain = |byte: &u8| matches!(byte, b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z');
-    !id.is_empty()
-        && (id.as_bytes().iter().all(is_plain)
-            || !id.contains(forbidden) && id.trim_matches(crate::text::is_space) == id)
+    !id.is_empty() && !id.contains(forbidden) && id.trim_matches(crate::text::is_space) == id
 }
 
 /// Ids are text, or integers in a database.
-fn id_text(id: &Node) -> String {
+fn id_text(id: &Value) -> String {
     match id {
-        Node::Text(text) => text.as_ref().to_owned(),
-        Node::Number(number) if !number.is_f64() => crate::json::write(number).unwrap_or_default(),
+        Value::String(text) => text.clone(),
+        Value::Number(number) if !number.is_f64() => number.to_string(),
         _ => String::new(),
     }
 }

@@ -3,10 +3,10 @@
 use super::queue::Predicate;
 use super::{Cap, Channel, Children, Nudges, QueueEntry, Reads, TaskList, TaskStatus, Tools, body};
 use crate::error::{Error, ErrorCode};
-use crate::json::{self, Raw};
 use crate::machine::{Halt, Reason, Time};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use ts_rs::TS;
 
 const MIN_MESSAGES: u32 = 2;
@@ -57,7 +57,7 @@ impl LastTurn {
     }
 }
 
-pub struct Moment<'a> {
+pub struct IdleContext<'a> {
     pub now: Time,
     pub message_count: u32,
     pub last_turn: &'a LastTurn,
@@ -92,12 +92,12 @@ fn refused(reason: NudgeReason, why: impl Into<String>) -> Result<Path, Halt> {
 
 impl Nudges {
     /// Tasks come first, so that a pair ends on the instruction to wait.
-    pub fn plan(&mut self, moment: &Moment, reads: &dyn Reads) -> Result<Planning, Halt> {
+    pub fn plan(&mut self, idle: &IdleContext, reads: &dyn Reads) -> Result<Planning, Halt> {
         let mut veto = None;
-        let mut tasks = contained(self.plan_tasks(moment, reads), &mut veto)?;
+        let mut tasks = contained(self.plan_tasks(idle, reads), &mut veto)?;
         let children = match veto {
             Some(_) => Err((NudgeReason::NotRun, "a read failed".to_owned())),
-            None => contained(self.plan_children(moment, reads), &mut veto)?,
+            None => contained(self.plan_children(idle, reads), &mut veto)?,
         };
         if veto.is_some() && tasks.is_ok() {
             tasks = Err((NudgeReason::Vetoed, "a read failed".to_owned()));
@@ -107,13 +107,13 @@ impl Nudges {
         let Self { queue, idle_tasks, idle_children, .. } = self;
         let mut commit = |path: Path, cap: &mut Cap, subject: &str| {
             let (reason, why) = match path {
-                Ok(_) if moment.message_count < MIN_MESSAGES => {
+                Ok(_) if idle.message_count < MIN_MESSAGES => {
                     (NudgeReason::TooFewMessages, "the conversation has barely begun".to_owned())
                 }
                 Ok(about) => {
-                    *cap = Cap { charged: true, fired_at: Some(moment.now) };
-                    queue.push(about.entry(moment));
-                    let message = ["Nudged about ", subject, "."].concat();
+                    *cap = Cap { charged: true, fired_at: Some(idle.now) };
+                    queue.push(about.entry(idle));
+                    let message = format!("Nudged about {subject}.");
                     reasons.push(Reason::new(NudgeReason::Fired, message));
                     return NudgeReason::Fired;
                 }
@@ -127,7 +127,7 @@ impl Nudges {
         Ok(Planning { idle_tasks, idle_children, veto, reasons })
     }
 
-    fn plan_tasks(&self, moment: &Moment, reads: &dyn Reads) -> Result<Path, Halt> {
+    fn plan_tasks(&self, idle: &IdleContext, reads: &dyn Reads) -> Result<Path, Halt> {
         use NudgeReason::*;
         if self.abandoned {
             return refused(Abandoned, "a person stopped the last turn");
@@ -139,7 +139,7 @@ impl Nudges {
             return refused(Capped, "it has had one since a person last spoke");
         }
         let cooldown_ms = u64::from(reads.cooldown_seconds()?) * 1000;
-        if let Some(elapsed) = self.idle_tasks.fired_at.map(|at| moment.now.saturating_sub(at))
+        if let Some(elapsed) = self.idle_tasks.fired_at.map(|at| idle.now.saturating_sub(at))
             && elapsed < cooldown_ms
         {
             return refused(
@@ -147,10 +147,10 @@ impl Nudges {
                 format!("the next may come in {}", text::duration(cooldown_ms - elapsed)),
             );
         }
-        if moment.last_turn.asked() {
+        if idle.last_turn.asked() {
             return refused(AskedOperator, "the agent asked you a question");
         }
-        if moment.is_waiting() {
+        if idle.is_waiting() {
             return refused(Waiting, "the agent is waiting for its children");
         }
         let tasks = reads.tasks()?;
@@ -167,11 +167,11 @@ impl Nudges {
     }
 
     /// No setting or question holds this one back, because nothing else would wake the agent.
-    fn plan_children(&self, moment: &Moment, reads: &dyn Reads) -> Result<Path, Halt> {
+    fn plan_children(&self, idle: &IdleContext, reads: &dyn Reads) -> Result<Path, Halt> {
         if self.idle_children.charged {
             return refused(NudgeReason::Capped, "it has had one since a person last spoke");
         }
-        if moment.is_waiting() {
+        if idle.is_waiting() {
             return refused(NudgeReason::Waiting, "the agent is already waiting for them");
         }
         let children = reads.active_children()?;
@@ -182,14 +182,14 @@ impl Nudges {
     }
 }
 
-impl Moment<'_> {
+impl IdleContext<'_> {
     fn is_waiting(&self) -> bool {
         self.tools.wait.as_ref().is_some_and(|wait| self.last_turn.tool_calls.contains(wait))
     }
 }
 
 impl Subject {
-    fn entry(&self, moment: &Moment) -> QueueEntry {
+    fn entry(&self, idle: &IdleContext) -> QueueEntry {
         let (kind, predicate, text, metadata) = match self {
             Self::Tasks(tasks, children) => {
                 let rows: Vec<_> = tasks.open().collect();
@@ -200,25 +200,16 @@ impl Subject {
                 let counts = format!(
                     "You still have {tasks}: {in_progress} in_progress, {pending} pending."
                 );
-                let metadata = format!(
-                    r#"{{"counts":{{"open":{open},"in_progress":{in_progress},"pending":{pending}}}}}"#
-                );
-                let text = body::for_tasks(counts, &rows, children, moment);
+                let metadata = json!({"counts": {"open": open, "in_progress": in_progress, "pending": pending}});
+                let text = body::for_tasks(counts, &rows, children, idle);
                 ("idle_tasks", Predicate::TasksOpen, text, metadata)
             }
             Self::Children(children) => {
-                let rows = json::write(children).unwrap_or_default();
-                let text = body::for_children(children, moment.tools);
-                (
-                    "idle_children",
-                    Predicate::ChildrenActive,
-                    text,
-                    [r#"{"children":"#, &rows, "}"].concat(),
-                )
+                let text = body::for_children(children, idle.tools);
+                ("idle_children", Predicate::ChildrenActive, text, json!({"children": children}))
             }
         };
-        let (kind, predicate, metadata) =
-            (kind.to_owned(), Some(predicate), Raw::unchecked(metadata));
+        let (kind, predicate) = (kind.to_owned(), Some(predicate));
         QueueEntry { seq: 0, kind, channel: Channel::Wake, text, metadata, predicate }
     }
 }

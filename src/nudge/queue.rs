@@ -2,19 +2,18 @@
 
 use super::Reads;
 use crate::error::{Error, ErrorCode};
-use crate::json::Raw;
 use crate::machine::Halt;
 use crate::text;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::rc::Rc;
 use ts_rs::TS;
 
 const MAX_ENTRIES: usize = 1_000;
 const TEXT_BYTES: usize = 32 << 10;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, TS, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Channel {
     /// With the next real send.
     User,
@@ -29,9 +28,8 @@ pub enum Channel {
 }
 
 /// What must still be true when an entry is delivered.
-#[derive(Clone, PartialEq, Serialize, Deserialize, TS, strum::IntoStaticStr)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Predicate {
     TasksOpen,
     ChildrenActive,
@@ -47,12 +45,19 @@ pub struct QueueEntry {
     pub text: String,
     #[ts(type = "unknown")]
     #[serde(default)]
-    pub metadata: Raw,
+    pub metadata: Value,
     pub predicate: Option<Predicate>,
+}
+
+impl QueueEntry {
+    pub(super) fn is_nudge(&self) -> bool {
+        matches!(self.predicate, Some(Predicate::TasksOpen | Predicate::ChildrenActive))
+    }
 }
 
 /// Something from outside for the agent to hear.
 #[derive(Clone, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Addition {
     pub kind: String,
@@ -61,7 +66,7 @@ pub struct Addition {
     pub channel: Option<Channel>,
     #[serde(default)]
     #[ts(type = "unknown", optional)]
-    pub metadata: Raw,
+    pub metadata: Value,
     /// The oldest of this kind makes room past this many. 0 means no cap.
     pub cap: Option<i32>,
     /// Deliver it only if the host's `stillWanted` then says so.

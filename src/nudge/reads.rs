@@ -3,9 +3,9 @@
 use super::{
     ChildQuery, ChildState, Children, QueueEntry, Settings, TaskList, read_children, read_tasks,
 };
-use crate::json::{self, Node};
 use crate::machine::{Fact, Facts, Halt, failed_read};
 use serde::Serialize;
+use serde_json::Value;
 
 pub trait Reads {
     fn advice_enabled(&self) -> Result<bool, Halt>;
@@ -43,6 +43,17 @@ struct CooldownSeconds {}
 impl Fact for CooldownSeconds {
     const NAME: &'static str = "cooldownSeconds";
     type Answer = u32;
+}
+
+#[derive(Serialize)]
+struct ChildCounts<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    user: Option<&'a str>,
+}
+
+impl Fact for ChildCounts<'_> {
+    const NAME: &'static str = "childCounts";
+    type Answer = Value;
 }
 
 #[derive(Serialize)]
@@ -97,22 +108,17 @@ impl Reads for HostReads<'_> {
     }
 
     fn has_active_child(&self) -> Result<bool, Halt> {
-        const NAME: &str = "childCounts";
-        if !self.facts.offers(NAME) {
+        if !self.facts.offers(ChildCounts::NAME) {
             return Ok(!read_children(self.facts, &self.query(ChildState::ACTIVE))?.is_empty());
         }
-        let args = || match self.user {
-            Some(user) => Ok(format!("{{\"user\":{}}}", json::write(&user)?)),
-            None => Ok("{}".to_owned()),
-        };
-        self.facts.read_afresh(NAME, &args, &|counts| {
-            let mut total = matches!(counts, Node::Mapping(_)).then_some(0);
-            for state in ChildState::ACTIVE {
-                let count = counts.find(state.name()).map_or(Some(0), Node::as_u64);
-                total = total.zip(count).map(|(total, count)| count.saturating_add(total));
-            }
-            let unclear = || failed_read(NAME, "expected a whole number for each state");
-            Ok(total.ok_or_else(unclear)? > 0)
+        self.facts.read_afresh(&ChildCounts { user: self.user }, |counts| {
+            let count = |state: &ChildState| {
+                counts.as_object()?.get(state.name()).map_or(Some(0), Value::as_u64)
+            };
+            let counts: Option<Vec<_>> = ChildState::ACTIVE.iter().map(count).collect();
+            let unclear =
+                || failed_read(ChildCounts::NAME, "expected a whole number for each state");
+            Ok(counts.ok_or_else(unclear)?.iter().any(|count| *count > 0))
         })
     }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct NudgePolicy {
     /// Whether open tasks earn a nudge. Running children always do.
@@ -12,10 +13,13 @@ pub struct NudgePolicy {
     /// The least time between two nudges about tasks. 0 means none.
     pub cooldown_seconds: Option<u32>,
     /// What the agent's tools are called.
-    pub tools: Option<ToolNames>,
+    #[serde(default, deserialize_with = "crate::codec::section")]
+    #[ts(as = "Option<_>")]
+    pub tools: ToolNames,
 }
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct ToolNames {
     pub tasks: Option<String>,
@@ -39,7 +43,7 @@ pub struct Settings {
 impl Settings {
     /// Only the tools that the policy names.
     pub fn driven(policy: NudgePolicy) -> Self {
-        let ToolNames { tasks, wait } = policy.tools.unwrap_or_default();
+        let ToolNames { tasks, wait } = policy.tools;
         let named = |name: Option<String>| {
             name.map(|name| text::label(&name)).filter(|name| !name.is_empty())
         };
@@ -51,8 +55,8 @@ impl Settings {
     }
 
     /// Both tools, unless the policy gives one an empty name.
-    pub fn alone(mut policy: NudgePolicy) -> Self {
-        let names = policy.tools.get_or_insert_default();
+    pub fn standalone(mut policy: NudgePolicy) -> Self {
+        let names = &mut policy.tools;
         names.tasks.get_or_insert_with(|| "tasks".to_owned());
         names.wait.get_or_insert_with(|| "wait_for_workstream".to_owned());
         Self::driven(policy)

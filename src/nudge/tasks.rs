@@ -1,10 +1,10 @@
 //! The task list, as the host stores it.
 
 use super::{id_text, is_usable_id};
-use crate::error::ErrorCode;
-use crate::json::{self, Node};
-use crate::machine::{Facts, Halt};
+use crate::machine::{Fact, Facts, Halt};
 use crate::text;
+use serde::Serialize;
+use serde_json::Value;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
@@ -99,35 +99,44 @@ impl TaskList {
         self.has_open() && self.first_with(TaskStatus::NeedsUser).is_none()
     }
 
-    fn of_envelope(envelope: &Node) -> Self {
-        envelope.get("tasks").items().map_or(Self::Corrupt, Self::of_rows)
+    fn of_envelope(envelope: &Value) -> Self {
+        envelope["tasks"].as_array().map_or(Self::Corrupt, |rows| Self::of_rows(rows))
     }
 
-    fn of_rows(rows: &[Node]) -> Self {
-        let row = |(index, row): (usize, &Node)| TaskRow {
-            id: id_text(row.get("id")),
-            status: TaskStatus::named(row.get("status").as_str().unwrap_or_default()),
-            title: row.get("title").as_str().unwrap_or_default().to_owned(),
-            line: row.get("line").as_u64(),
+    fn of_rows(rows: &[Value]) -> Self {
+        let row = |(index, row): (usize, &Value)| TaskRow {
+            id: id_text(&row["id"]),
+            status: TaskStatus::named(row["status"].as_str().unwrap_or_default()),
+            title: row["title"].as_str().unwrap_or_default().to_owned(),
+            line: row["line"].as_u64(),
             position: index + 1,
         };
-        let rows = rows.iter().filter(|row| matches!(row, Node::Mapping(_)));
-        Self::Rows(Rc::new(rows.enumerate().map(row).collect()))
+        Self::Rows(Rc::new(
+            rows.iter().filter(|row| row.is_object()).enumerate().map(row).collect(),
+        ))
     }
+}
+
+#[derive(Serialize)]
+struct Tasks {}
+
+impl Fact for Tasks {
+    const NAME: &'static str = "tasks";
+    type Answer = Value;
 }
 
 /// Asks afresh. The host may answer with a stored envelope's text, the envelope, or its rows.
 pub fn read_tasks(facts: &Facts) -> Result<TaskList, Halt> {
-    if !facts.offers("tasks") {
+    if !facts.offers(Tasks::NAME) {
         return Ok(TaskList::Absent);
     }
-    facts.read_afresh("tasks", &|| Ok("{}".to_owned()), &|answer| {
+    facts.read_afresh(&Tasks {}, |answer| {
         Ok(match answer {
-            Node::Null => TaskList::Absent,
-            Node::Text(blob) if blob.is_empty() => TaskList::Absent,
-            Node::Text(blob) => json::view(blob, ErrorCode::ReadFailed)
+            Value::Null => TaskList::Absent,
+            Value::String(stored) if stored.is_empty() => TaskList::Absent,
+            Value::String(stored) => serde_json::from_str(stored)
                 .map_or(TaskList::Corrupt, |envelope| TaskList::of_envelope(&envelope)),
-            Node::List(rows) => TaskList::of_rows(rows),
+            Value::Array(rows) => TaskList::of_rows(rows),
             envelope => TaskList::of_envelope(envelope),
         })
     })

@@ -1,8 +1,8 @@
 //! `improvement-backlog.md`. People edit it, so whatever is not changed stays byte for byte.
 
-use super::{object, text_of};
+use super::text_of;
 use crate::text;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const HEADER: &str = "# Improvement backlog\n\nIdeas from reflections on finished tasks. Edit it as you like: your changes are kept.\n";
 const CUT_NOTE: &str = "… [cut]";
@@ -97,34 +97,24 @@ impl Backlog {
 
     /// The items by priority, then count, then recency.
     pub(super) fn ranked(&self) -> Vec<&str> {
-        let mut order = Vec::new();
-        for (index, item) in
-            self.sections.iter().enumerate().filter(|(_, section)| id(section).is_some())
-        {
+        let mut items: Vec<_> =
+            self.sections.iter().map(String::as_str).filter(|item| id(item).is_some()).collect();
+        items.sort_by_cached_key(|item| {
             let priority = ["low", "med", "high"]
                 .iter()
                 .position(|name| field(item, "priority").to_ascii_lowercase().starts_with(name));
             let seen = Some(field(item, "last_seen"))
                 .filter(|seen| !seen.is_empty())
                 .unwrap_or(field(item, "created_at"));
-            order.push(format!(
-                "{} {:020} {seen} {:010}",
-                priority.unwrap_or(1),
-                count(item),
-                self.sections.len() - index
-            ));
-        }
-        text::sort(&mut order);
-        let item = |key: &String| {
-            self.sections.get(self.sections.len() - key.rsplit(' ').next()?.parse::<usize>().ok()?)
-        };
-        order.iter().rev().filter_map(item).map(String::as_str).collect()
+            std::cmp::Reverse((priority.unwrap_or(1), count(item), seen))
+        });
+        items
     }
 
     /// Each item as a mapping of its keys and its `id`, by rank.
     pub fn list(&self) -> Value {
         let mapping = |item: &str| {
-            let mut fields = object(&[]);
+            let mut fields = json!({});
             for (key, value) in item.lines().filter_map(entry) {
                 fields[key.to_ascii_lowercase().as_str()] = value.into();
             }

@@ -17,6 +17,7 @@ pub enum TaskOutcome {
 }
 
 #[derive(Default, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct FinishedTask {
     pub status: TaskOutcome,
@@ -51,6 +52,7 @@ pub struct FinishedTask {
 }
 
 #[derive(Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct FileStore {
     pub name: String,
     /// Null when it could not be read.
@@ -58,12 +60,12 @@ pub struct FileStore {
 }
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type")]
 pub enum PostTaskEvent {
     TaskFinished(Box<FinishedTask>),
     /// A person wants no more paid work.
-    Stop,
+    Stop {},
     Attachments {
         pending: bool,
     },

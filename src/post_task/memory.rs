@@ -1,12 +1,12 @@
 //! A memory is one record for each scope: a mapping of named parts, changed by small edits.
 
 use super::PostTaskReason::MemoryUpdated;
-use super::{Flow, items, object, text_of};
+use super::{Flow, items, text_of};
 use crate::error::{Error, ErrorCode};
-use crate::machine::{Context, Description, Fact, Halt, Happening, Machine};
+use crate::machine::{Context, Description, Fact, Halt, Machine, Trigger};
 use crate::{push_bounded, text};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(super) const GLOBAL: &str = "global";
 const KEPT_ITEMS: usize = 500;
@@ -15,19 +15,19 @@ const LOCK_MS: u64 = 7_200_000;
 
 /// One part of a memory, or null.
 #[derive(Serialize)]
-struct Recall<'a> {
+struct ReadMemory<'a> {
     key: String,
     part: &'a str,
 }
 
-impl Fact for Recall<'_> {
+impl Fact for ReadMemory<'_> {
     const NAME: &'static str = "memory";
     type Answer = Value;
 }
 
 /// A list of these is a memory's event, and is applied whole.
 pub(super) fn edit(op: &str, part: &str, value: Value) -> Value {
-    object(&[("op", op.into()), ("part", part.into()), ("value", value)])
+    json!({"op": op, "part": part, "value": value})
 }
 
 fn key_of(scope: &str) -> String {
@@ -42,14 +42,14 @@ impl Flow<'_, '_> {
         )
     }
 
-    pub(super) fn recall(&self, scope: &str, part: &str) -> Result<Value, Halt> {
-        self.cx.facts.read(&Recall { key: key_of(scope), part })
+    pub(super) fn read_memory(&self, scope: &str, part: &str) -> Result<Value, Halt> {
+        self.cx.facts.read(&ReadMemory { key: key_of(scope), part })
     }
 
     /// The next step waits until the edits are stored.
     pub(super) fn remember(&mut self, scope: &str, edits: Vec<Value>) -> Result<(), Error> {
         let effect = self.cx.send_awaited(&key_of(scope), &Value::Array(edits))?;
-        self.job.desk.awaited.push(effect);
+        self.job.current.awaited.push(effect);
         Ok(())
     }
 
@@ -61,7 +61,7 @@ impl Flow<'_, '_> {
             self.remember(&scope, vec![edit("lock", "lock", self.cx.id.into())])?;
             return Ok(None);
         }
-        Ok(Some(text_of(&self.recall(&scope, "lock")?, "owner") == self.cx.id))
+        Ok(Some(text_of(&self.read_memory(&scope, "lock")?, "owner") == self.cx.id))
     }
 
     pub(super) fn unlock(&mut self) -> Result<(), Error> {
@@ -77,10 +77,10 @@ pub struct Memories;
 impl Machine for Memories {
     type State = Value;
 
-    fn step(&self, memory: &mut Value, what: Happening, cx: &mut Context) -> Result<(), Halt> {
-        let Happening::Event(edits) = what else { return Ok(()) };
+    fn step(&self, memory: &mut Value, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        let Trigger::Event(edits) = trigger else { return Ok(()) };
         if !memory.is_object() {
-            *memory = object(&[]);
+            *memory = json!({});
         }
         for edit in items(edits) {
             apply(text_of(edit, "op"), &mut memory[text_of(edit, "part")], &edit["value"], cx.now)?;
@@ -111,7 +111,7 @@ fn apply(op: &str, part: &mut Value, value: &Value, now: u64) -> Result<(), Erro
             Value::Array(rest.map_or(list.clone(), |rest| [items(&value["new"]), rest].concat()))
         }
         "write_topic" => {
-            let mut topics = if part.is_object() { part.take() } else { object(&[]) };
+            let mut topics = if part.is_object() { part.take() } else { json!({}) };
             let topic = &mut topics[text_of(value, "topic")];
             let base =
                 if text_of(value, "content").is_empty() { &*topic } else { &value["content"] };
@@ -132,14 +132,11 @@ fn apply(op: &str, part: &mut Value, value: &Value, now: u64) -> Result<(), Erro
         "count" => {
             let count = part["count"].as_u64().unwrap_or(0).saturating_add(1);
             let is_due = count.is_multiple_of(value["every"].as_u64().unwrap_or(1));
-            object(&[
-                ("count", count.into()),
-                ("due", if is_due { &value["task"] } else { &part["due"] }.clone()),
-            ])
+            json!({"count": count, "due": if is_due { &value["task"] } else { &part["due"] }})
         }
         "lock" if part["until"].as_u64().is_some_and(|until| now < until) => return Ok(()),
         "lock" => {
-            object(&[("owner", value.clone()), ("until", now.saturating_add(LOCK_MS).into())])
+            json!({"owner": value, "until": now.saturating_add(LOCK_MS)})
         }
         "unlock" if part["owner"] == *value => Value::Null,
         "unlock" => return Ok(()),

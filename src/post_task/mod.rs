@@ -1,10 +1,20 @@
-//! Paid work after the answer. It never delays the answer, pays twice, or hides a loss.
+//! Post-task work is paid work after the answer: summaries, a reflection, and proposals.
+//!
+//! A finished task becomes a record whose stages run in order. It asks the host for the project's
+//! chat, memory, files and backlog. Its effects are model calls, which cost money, and free writes,
+//! which may be repeated. What is learnt goes to a memory, which is a record of its own.
+//!
+//! What always holds:
+//! - The answer is delivered before anything is bought.
+//! - A call is entered in the ledger before it is sent. One whose outcome is unknown is never sent
+//!   again, and counts against the budget at its upper bound.
+//! - A stage that fails or is skipped leaves the task `degraded`, with the cause.
 
 pub mod backlog;
 mod calls;
 mod consolidate;
-mod custody;
 mod event;
+mod lifecycle;
 mod memory;
 mod policy;
 mod promote;
@@ -15,10 +25,10 @@ mod stages;
 mod state;
 mod waits;
 
-pub use custody::PostTasks;
 pub use event::{
     FinishedTask, PostTaskEvent, PostTaskOutput, PostTaskReason, PostTaskWork, TaskOutcome,
 };
+pub use lifecycle::PostTasks;
 pub use memory::Memories;
 pub use policy::PostTaskPolicy;
 pub use promote::PromotionRequest;
@@ -36,15 +46,6 @@ struct Flow<'a, 'cx> {
     policy: &'a PostTaskPolicy,
     cx: &'a mut Context<'cx>,
     output: PostTaskOutput,
-}
-
-/// What models and people write has no fixed shape, so it is kept as plain JSON.
-fn object(fields: &[(&str, Value)]) -> Value {
-    let mut object = Value::Object(Default::default());
-    for (key, value) in fields {
-        object[*key] = value.clone();
-    }
-    object
 }
 
 /// Trimmed, and empty for anything but text.

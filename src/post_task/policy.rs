@@ -9,6 +9,7 @@ pub(super) const BUILT_IN_STAGES: [&str; 4] =
     ["chat_consolidation", "scratchpad_consolidation", "reflection", "promotion"];
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct PostTaskPolicy {
     /// Naming one turns post-task work on. It serves the role `main`.
@@ -35,6 +36,7 @@ pub struct PostTaskPolicy {
 
 /// For a million tokens.
 #[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Price {
     pub model: String,
     pub input: f64,

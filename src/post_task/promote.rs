@@ -1,16 +1,16 @@
 //! From a reflection's candidates to the backlog, and now and then to a request for work.
 
 use super::backlog::{self, Backlog};
-use super::custody::offer;
+use super::lifecycle::offer;
 use super::memory::{GLOBAL, edit};
 use super::reply::object_in;
 use super::state::{Role, Step};
-use super::{Flow, PostTaskWork, items, object, text_of};
+use super::{Flow, PostTaskWork, items, text_of};
 use crate::error::Error;
 use crate::machine::{Fact, Halt};
 use crate::text;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 const CAP: usize = 30;
@@ -66,10 +66,10 @@ impl Flow<'_, '_> {
     }
 
     fn write_backlog(&mut self, expected: Option<&str>, backlog: &Backlog) -> Result<(), Error> {
-        self.job.desk.asked =
+        self.job.current.asked =
             offer(self.cx, &PostTaskWork::WriteBacklog { expected, text: &backlog.write() })?;
-        if self.job.desk.asked.is_none() {
-            self.job.desk.step = Step::Count;
+        if self.job.current.asked.is_none() {
+            self.job.current.step = Step::Count;
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Flow<'_, '_> {
         let candidates = self.candidates();
         if candidates.is_empty() {
             // A project's only share in the global steps is its candidates.
-            self.job.desk.step =
+            self.job.current.step =
                 if self.job.result.project.is_some() { Step::Leave } else { Step::Groom };
             return Ok(());
         }
@@ -88,9 +88,9 @@ impl Flow<'_, '_> {
             .iter()
             .filter(|candidate| backlog.add(candidate, self.cx.id, &self.job.result.finished_at))
             .count();
-        self.job.desk.did_work = true;
+        self.job.current.did_work = true;
         if changed == 0 {
-            self.job.desk.step = Step::Groom;
+            self.job.current.step = Step::Groom;
             return Ok(());
         }
         self.job.reflection["backlog_items_changed"] = (changed as u64).into();
@@ -99,12 +99,12 @@ impl Flow<'_, '_> {
 
     /// An append is worked out again from the new file. Grooming is not: it was paid for.
     pub(super) fn on_backlog_written(&mut self, written: bool) -> Result<(), Halt> {
-        let desk = &mut self.job.desk;
-        desk.tries += 1;
-        match (desk.step, written) {
-            (Step::Backlog, true) => desk.step = Step::Groom,
-            (_, true) => desk.step = Step::Count,
-            (Step::Backlog, false) if desk.tries < WRITE_TRIES => {}
+        let current = &mut self.job.current;
+        current.tries += 1;
+        match (current.step, written) {
+            (Step::Backlog, true) => current.step = Step::Groom,
+            (_, true) => current.step = Step::Count,
+            (Step::Backlog, false) if current.tries < WRITE_TRIES => {}
             _ => {
                 return self.fail_step(
                     "backlog_write_failed",
@@ -121,7 +121,7 @@ impl Flow<'_, '_> {
         let mut groomable = backlog.ranked();
         groomable.retain(|item| backlog::is_groomable(item));
         if groomable.len() <= CAP || !self.cx.facts.offers("writeBacklog") {
-            self.job.desk.step = Step::Count;
+            self.job.current.step = Step::Count;
             return Ok(());
         }
         let instructions = format!(
@@ -129,13 +129,13 @@ impl Flow<'_, '_> {
              Answer with JSON alone: {{\"keep\": [\"the id of each\"]}}",
             CAP / 2
         );
-        self.job.desk.basis = file.into();
+        self.job.current.basis = file.into();
         self.ask(Role::Light, &instructions, &listing(&groomable));
         Ok(())
     }
 
     pub(super) fn on_grooming(&mut self, reply: &str) -> Result<bool, Error> {
-        let (reply, file) = (object_in(reply), self.job.desk.basis.take());
+        let (reply, file) = (object_in(reply), self.job.current.basis.take());
         let is_kept =
             |item: &str| items(&reply["keep"]).iter().any(|id| id.as_str() == backlog::id(item));
         let mut backlog = Backlog::read(file.as_str());
@@ -154,9 +154,9 @@ impl Flow<'_, '_> {
     pub(super) fn count_task(&mut self) -> Result<(), Halt> {
         let is_eligible = !self.is_self_review() && self.job.result.no_promotion != Some(true);
         let every = self.policy.cadence().filter(|_| is_eligible);
-        self.job.desk.step = if every.is_some() { Step::Choose } else { Step::Leave };
+        self.job.current.step = if every.is_some() { Step::Choose } else { Step::Leave };
         if let Some(every) = every.filter(|every| *every > 1) {
-            let count = object(&[("every", every.into()), ("task", self.cx.id.into())]);
+            let count = json!({"every": every, "task": self.cx.id});
             self.remember(GLOBAL, vec![edit("count", "promotion_counter", count)])?;
         }
         Ok(())
@@ -164,9 +164,9 @@ impl Flow<'_, '_> {
 
     pub(super) fn choose(&mut self) -> Result<(), Halt> {
         if self.policy.cadence() > Some(1)
-            && text_of(&self.recall(GLOBAL, "promotion_counter")?, "due") != self.cx.id
+            && text_of(&self.read_memory(GLOBAL, "promotion_counter")?, "due") != self.cx.id
         {
-            self.job.desk.step = Step::Leave;
+            self.job.current.step = Step::Leave;
             return Ok(());
         }
         let backlog = Backlog::read(self.backlog_file()?.as_deref());
@@ -185,7 +185,7 @@ impl Flow<'_, '_> {
             Some(_) => lines(&self.candidates(), "summary"),
             None => text_of(&self.job.reflection, "reflection").to_owned(),
         };
-        let earlier = lines(items(&self.recall(GLOBAL, "requests")?), "objective");
+        let earlier = lines(items(&self.read_memory(GLOBAL, "requests")?), "objective");
         let material = format!(
             "From the last task:\n{learnt}\n\nBacklog:\n{}\nEarlier objectives:\n{earlier}",
             listing(&open)
@@ -200,27 +200,24 @@ impl Flow<'_, '_> {
         match reply["promote"].as_bool() {
             Some(false) => {}
             Some(true) if !objective.is_empty() => {
-                let request = object(&[
-                    ("schema_version", 1_u64.into()),
-                    ("ts", self.job.result.finished_at.as_str().into()),
-                    ("objective", objective.into()),
-                    (
-                        "requires_plan_review",
-                        reply["requires_plan_review"].as_bool().unwrap_or(true).into(),
-                    ),
-                    ("backlog_id", text::label(text_of(&reply, "backlog_id")).into()),
-                    ("source", "post_task".into()),
-                    ("origin_task_id", self.cx.id.into()),
-                ]);
+                let request = json!({
+                    "schema_version": 1_u64,
+                    "ts": self.job.result.finished_at.as_str(),
+                    "objective": objective,
+                    "requires_plan_review": reply["requires_plan_review"].as_bool().unwrap_or(true),
+                    "backlog_id": text::label(text_of(&reply, "backlog_id")),
+                    "source": "post_task",
+                    "origin_task_id": self.cx.id,
+                });
                 self.job
-                    .desk
+                    .current
                     .awaited
                     .extend(offer(self.cx, &PostTaskWork::Propose { request: &request })?);
                 self.remember(GLOBAL, vec![edit("append", "requests", request)])?;
             }
             _ => return Ok(false),
         }
-        self.job.desk.step = Step::Leave;
+        self.job.current.step = Step::Leave;
         Ok(true)
     }
 }

@@ -4,12 +4,12 @@ use super::calls::message;
 use super::memory::{GLOBAL, edit};
 use super::reply::{MARKERS, object_in, read_reflection};
 use super::state::{Role, Step};
-use super::{Flow, items, object, text_of};
+use super::{Flow, items, text_of};
 use crate::error::Error;
 use crate::machine::{Fact, Halt};
 use crate::text::{self, cut_chars};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const TOOL_ROUNDS: u32 = 6;
 const CALLS_IN_A_ROUND: usize = 8;
@@ -72,7 +72,7 @@ impl Flow<'_, '_> {
         let was_big =
             task.rounds >= Some(15) || task.cost >= Some(5.0) || task.workspace == Some(true);
         if errors.is_empty() && !was_big && !self.is_self_review() {
-            self.job.desk.step = Step::Leave;
+            self.job.current.step = Step::Leave;
             return Ok(());
         }
         let mut material = format!("Status: {}", <&str>::from(task.status));
@@ -91,7 +91,7 @@ impl Flow<'_, '_> {
     }
 
     fn topics(&self) -> Result<String, Halt> {
-        let knowledge = self.recall(&self.scope(), "knowledge")?;
+        let knowledge = self.read_memory(&self.scope(), "knowledge")?;
         Ok(knowledge
             .as_object()
             .into_iter()
@@ -103,19 +103,18 @@ impl Flow<'_, '_> {
 
     /// The last round has none, so that it must end in an answer.
     pub(super) fn tools(&self) -> Vec<Value> {
-        let offered = self.job.desk.step == Step::Reflect && self.job.desk.tries < TOOL_ROUNDS;
+        let offered =
+            self.job.current.step == Step::Reflect && self.job.current.tries < TOOL_ROUNDS;
         let describe = |(name, argument, purpose): (&str, Option<&str>, &str)| {
-            let properties = argument.map_or_else(
-                || object(&[]),
-                |name| object(&[(name, object(&[("type", "string".into())]))]),
-            );
-            let parameters = object(&[("type", "object".into()), ("properties", properties)]);
-            let function = object(&[
-                ("name", name.into()),
-                ("description", purpose.into()),
-                ("parameters", parameters),
-            ]);
-            object(&[("type", "function".into()), ("function", function)])
+            let properties =
+                argument.map_or_else(|| json!({}), |name| json!({name: {"type": "string"}}));
+            let parameters = json!({"type": "object", "properties": properties});
+            let function = json!({
+                "name": name,
+                "description": purpose,
+                "parameters": parameters,
+            });
+            json!({"type": "function", "function": function})
         };
         TOOLS.into_iter().filter(|_| offered).map(describe).collect()
     }
@@ -142,8 +141,8 @@ impl Flow<'_, '_> {
             turn.push(result);
         }
         turn[0]["tool_calls"] = Value::Array(calls);
-        self.job.desk.tries += 1;
-        self.job.desk.messages.extend(turn);
+        self.job.current.tries += 1;
+        self.job.current.messages.extend(turn);
         Ok(())
     }
 
@@ -151,14 +150,14 @@ impl Flow<'_, '_> {
         let path = text_of(arguments, "path");
         Ok(match name {
             "knowledge_list" => Some(self.topics()?),
-            "knowledge_read" => self.recall(&self.scope(), "knowledge")?
+            "knowledge_read" => self.read_memory(&self.scope(), "knowledge")?
                 [text_of(arguments, "topic")]
             .as_str()
             .map(str::to_owned),
             "compact_context" => {
                 let results = self
                     .job
-                    .desk
+                    .current
                     .messages
                     .iter_mut()
                     .filter(|message| text_of(message, "role") == "tool");
@@ -191,17 +190,17 @@ impl Flow<'_, '_> {
                 "the reply was blank, or a block in it was not a JSON list",
             );
         };
-        self.job.desk.step = Step::Patterns;
+        self.job.current.step = Step::Patterns;
         Ok(self.store_reflection(entry)?)
     }
 
     pub(super) fn store_failed_reflection(&mut self, reflection: &str) -> Result<(), Error> {
         let none = Value::Array(Vec::new());
-        self.store_reflection(object(&[
-            ("reflection", reflection.into()),
-            ("backlog_candidates", none.clone()),
-            ("memory_actions", none),
-        ]))
+        self.store_reflection(json!({
+            "reflection": reflection,
+            "backlog_candidates": none,
+            "memory_actions": none,
+        }))
     }
 
     /// The entry and its memory actions are one edit, so each applies once whatever follows.
@@ -236,7 +235,7 @@ impl Flow<'_, '_> {
             global.push(edit(
                 "append",
                 "reflections",
-                object(&[("task_id", task_id), ("stored_in", scope.into())]),
+                json!({"task_id": task_id, "stored_in": scope}),
             ));
             self.remember(GLOBAL, global)?;
         }
@@ -250,10 +249,10 @@ impl Flow<'_, '_> {
     pub(super) fn update_patterns(&mut self) -> Result<(), Halt> {
         let errors = self.errors();
         if errors.is_empty() {
-            self.job.desk.step = Step::Leave;
+            self.job.current.step = Step::Leave;
             return Ok(());
         }
-        let register = self.recall(&self.patterns_scope(), "patterns")?;
+        let register = self.read_memory(&self.patterns_scope(), "patterns")?;
         let (register, reflection) =
             (register.as_str().unwrap_or_default(), text_of(&self.job.reflection, "reflection"));
         self.ask(
@@ -265,7 +264,7 @@ impl Flow<'_, '_> {
     }
 
     pub(super) fn on_patterns(&mut self, register: &str) -> Result<bool, Error> {
-        self.job.desk.step = Step::Leave;
+        self.job.current.step = Step::Leave;
         self.remember(&self.patterns_scope(), vec![edit("set", "patterns", register.trim().into())])
             .map(|()| true)
     }

@@ -1,9 +1,7 @@
 //! Reads a reflection: prose, and blocks of JSON after markers.
 
-use super::{items, object, text_of};
-use crate::error::ErrorCode;
-use crate::json;
-use serde_json::Value;
+use super::{items, text_of};
+use serde_json::{Value, json};
 
 pub(super) const MARKERS: [&str; 2] = ["BACKLOG_CANDIDATES_JSON", "MEMORY_ACTIONS_JSON"];
 const DECORATION: [char; 2] = ['*', '`'];
@@ -27,20 +25,17 @@ pub fn read_reflection(reply: &str) -> Option<Value> {
     let (mut actions, mut rejected) = (Vec::new(), Vec::new());
     for action in items(&lists[1]).iter().take(10) {
         match fault_of(action) {
-            Some(fault) => rejected.push(fault.into()),
+            Some(fault) => rejected.push(fault),
             None if actions.len() < 3 => actions.push(action.clone()),
             None => {}
         }
     }
-    Some(object(&[
-        ("reflection", prose(pieces).into()),
-        (
-            "backlog_candidates",
-            Value::Array(items(&lists[0]).iter().take(3).filter_map(candidate).collect()),
-        ),
-        ("memory_actions", Value::Array(actions)),
-        ("rejected_actions", Value::Array(rejected)),
-    ]))
+    Some(json!({
+        "reflection": prose(pieces),
+        "backlog_candidates": items(&lists[0]).iter().take(3).filter_map(candidate).collect::<Vec<_>>(),
+        "memory_actions": actions,
+        "rejected_actions": rejected,
+    }))
 }
 
 /// The text before the first marker, which marker it is, and the text after its colon.
@@ -106,7 +101,7 @@ fn leading_json(text: &str) -> Option<(Value, &str)> {
         }
         if depth == 0 {
             let (json, rest) = text.split_at_checked(index + 1)?;
-            return Some((json::parse(json, ErrorCode::InvalidEvent).ok()?, rest));
+            return Some((serde_json::from_str(json).ok()?, rest));
         }
     }
     None
@@ -152,10 +147,9 @@ fn candidate(given: &Value) -> Option<Value> {
         ("priority", "med"),
         ("kind", "improvement"),
     ];
-    let mut candidate = object(&[(
-        "requires_plan_review",
-        given["requires_plan_review"].as_bool().unwrap_or(true).into(),
-    )]);
+    let mut candidate = json!({
+        "requires_plan_review": given["requires_plan_review"].as_bool().unwrap_or(true),
+    });
     for (key, default) in DEFAULTS {
         candidate[key] =
             Some(text_of(given, key)).filter(|text| !text.is_empty()).unwrap_or(default).into();

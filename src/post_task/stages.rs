@@ -1,13 +1,13 @@
 //! Stages run one at a time. An ordinary failure lets the next run, and an interruption ends all.
 
 use super::PostTaskReason::StageEnded;
-use super::custody::offer;
+use super::lifecycle::offer;
 use super::provider::{BUDGET_EXHAUSTED, OUTCOME_UNKNOWN, ProviderError};
-use super::state::{Checkpoint, Desk, ErrorRow, Role, StageOutcome, Step};
+use super::state::{Checkpoint, CurrentStep, ErrorRow, Role, StageOutcome, Step};
 use super::{Flow, PostTaskWork};
 use crate::error::ErrorCode;
 use crate::machine::Halt;
-use crate::{json, text};
+use crate::{codec, text};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -16,6 +16,7 @@ const MAX_CALLS_OF_A_STAGE: usize = 50;
 
 /// What a host's own stage answers. With no key at all, it has succeeded.
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct StageResult {
     /// Make this paid call, then run the stage again with the reply added to `replies`.
@@ -30,8 +31,8 @@ pub struct StageResult {
 impl Flow<'_, '_> {
     pub(super) fn advance(&mut self) -> Result<(), Halt> {
         while self.job.is_open()
-            && self.job.desk.awaited.is_empty()
-            && self.job.desk.asked.is_none()
+            && self.job.current.awaited.is_empty()
+            && self.job.current.asked.is_none()
             && self.job.wait().is_none()
         {
             if self.job.stage().is_none() {
@@ -46,8 +47,8 @@ impl Flow<'_, '_> {
     }
 
     fn take_step(&mut self) -> Result<(), Halt> {
-        match self.job.desk.step {
-            _ if !self.job.desk.messages.is_empty() => self.send(),
+        match self.job.current.step {
+            _ if !self.job.current.messages.is_empty() => self.send(),
             Step::Enter => {
                 self.enter_stage();
                 Ok(())
@@ -74,7 +75,7 @@ impl Flow<'_, '_> {
         }
         self.job.post_task_synthesis = Some(Checkpoint::Running);
         let has_model = self.route(Role::Light).is_some() && self.cx.facts.offers("callModel");
-        self.job.desk.step = match self.job.stage().map_or("", |stage| &stage.name) {
+        self.job.current.step = match self.job.stage().map_or("", |stage| &stage.name) {
             "chat_consolidation" | "scratchpad_consolidation" | "reflection" | "promotion"
                 if !has_model =>
             {
@@ -89,7 +90,7 @@ impl Flow<'_, '_> {
     }
 
     fn leave_stage(&mut self) {
-        let did_work = std::mem::take(&mut self.job.desk).did_work;
+        let did_work = std::mem::take(&mut self.job.current).did_work;
         let Some(stage) = self.job.stage() else { return };
         let failure = stage.errors.iter().find(|row| row.resolution.is_none());
         let (outcome, ending) = match failure {
@@ -113,7 +114,7 @@ impl Flow<'_, '_> {
     /// Ends all paid work. A stage that had not begun is listed as skipped too.
     pub(super) fn interrupt(&mut self, cause: &str) {
         let job = &mut *self.job;
-        let mut begun = job.desk.step != Step::Enter;
+        let mut begun = job.current.step != Step::Enter;
         let mut skipped = Vec::new();
         while let Some(stage) = job.stage() {
             stage.outcome = if std::mem::take(&mut begun) {
@@ -124,7 +125,10 @@ impl Flow<'_, '_> {
             skipped.extend((stage.outcome == StageOutcome::Skipped).then(|| stage.name.clone()));
         }
         job.post_task_stop_reason.get_or_insert(format!("{cause}:skipped={}", skipped.join(",")));
-        job.desk = Desk { awaited: std::mem::take(&mut job.desk.awaited), ..Desk::default() };
+        job.current = CurrentStep {
+            awaited: std::mem::take(&mut job.current.awaited),
+            ..CurrentStep::default()
+        };
     }
 
     pub(super) fn note_error(&mut self, kind: &str, message: &str) {
@@ -136,8 +140,8 @@ impl Flow<'_, '_> {
     /// Records the failure of the step in hand, and goes on to whatever can still run.
     pub(super) fn fail_step(&mut self, kind: &str, message: &str) -> Result<(), Halt> {
         let interrupts = matches!(kind, BUDGET_EXHAUSTED | OUTCOME_UNKNOWN);
-        let step = self.job.desk.step;
-        self.job.desk.messages.clear();
+        let step = self.job.current.step;
+        self.job.current.messages.clear();
         self.note_error(
             match step {
                 Step::Reflect if kind == "read_failed" => "reflection_failed",
@@ -157,7 +161,7 @@ impl Flow<'_, '_> {
         if interrupts {
             self.interrupt(kind);
         } else {
-            self.job.desk.step = match step {
+            self.job.current.step = match step {
                 Step::Backlog | Step::Groom => Step::Count,
                 _ => Step::Leave,
             };
@@ -170,21 +174,21 @@ impl Flow<'_, '_> {
         let work = PostTaskWork::RunStage {
             stage: &stage,
             task: &self.job.result,
-            replies: &self.job.desk.replies,
+            replies: &self.job.current.replies,
         };
-        self.job.desk.asked = offer(self.cx, &work)?;
-        match self.job.desk.asked {
+        self.job.current.asked = offer(self.cx, &work)?;
+        match self.job.current.asked {
             None => self.fail_step("stage_failed", "the host has no such stage"),
             Some(_) => Ok(()),
         }
     }
 
     pub(super) fn on_stage_result(&mut self, result: &Value) -> Result<(), Halt> {
-        let result = match json::read::<Option<StageResult>>(result, ErrorCode::InvalidEvent) {
+        let result = match codec::read::<Option<StageResult>>(result, ErrorCode::InvalidEvent) {
             Ok(result) => result.unwrap_or_default(),
             Err(error) => return self.fail_step("stage_failed", &error.to_string()),
         };
-        self.job.desk.did_work = result.no_op != Some(true);
+        self.job.current.did_work = result.no_op != Some(true);
         for row in result.errors.unwrap_or_default() {
             match row.kind.as_str() {
                 BUDGET_EXHAUSTED => return self.fail_step(BUDGET_EXHAUSTED, &row.message),
@@ -196,11 +200,11 @@ impl Flow<'_, '_> {
         }
         match (result.error, result.prompt) {
             (Some(error), _) => self.fail_step(error.kind_in_stage(), &error.message)?,
-            (_, Some(_)) if self.job.desk.replies.len() >= MAX_CALLS_OF_A_STAGE => {
+            (_, Some(_)) if self.job.current.replies.len() >= MAX_CALLS_OF_A_STAGE => {
                 self.fail_step("stage_failed", "it asked for too many calls")?
             }
             (_, Some(prompt)) => self.ask(result.role.unwrap_or_default(), &prompt, ""),
-            (None, None) => self.job.desk.step = Step::Leave,
+            (None, None) => self.job.current.step = Step::Leave,
         }
         Ok(())
     }

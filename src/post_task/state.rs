@@ -28,6 +28,7 @@ pub enum Role {
 
 /// Which model serves a role, and on whose account.
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(rename = "ModelRoute", optional_fields = nullable)]
 pub struct Route {
     pub role: Role,
@@ -81,6 +82,7 @@ pub struct Wait {
 
 /// Something that went wrong in a stage. With a `resolution` it is only history.
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct ErrorRow {
     pub kind: String,
@@ -129,7 +131,7 @@ pub enum Step {
 /// The step in hand.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Desk {
+pub struct CurrentStep {
     pub step: Step,
     pub did_work: bool,
     pub tries: u32,
@@ -170,7 +172,8 @@ pub struct Job {
     #[ts(type = "unknown")]
     pub reflection: Value,
     #[ts(skip)]
-    pub desk: Desk,
+    #[serde(rename = "desk")]
+    pub current: CurrentStep,
     /// The task's own, and those of later switches.
     #[ts(skip)]
     pub routes: Vec<Route>,

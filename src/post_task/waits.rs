@@ -1,13 +1,13 @@
 //! A call that was refused before it began waits, and is then sent again unchanged.
 
 use super::PostTaskReason::ModelWait;
-use super::custody::offer;
 use super::event::DecisionAnswer;
+use super::lifecycle::offer;
 use super::state::{Route, Wait, WaitReason};
 use super::{Flow, PostTaskWork};
 use crate::error::{Error, ErrorCode};
 use crate::machine::{Time, backoff_ms};
-use crate::{json, push_bounded, text};
+use crate::{codec, push_bounded, text};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -38,8 +38,7 @@ pub struct WaitDecision {
 }
 
 fn read(decision: &Value) -> Option<WaitDecision> {
-    let json::Loose::<WaitDecision>(decision) =
-        json::read(decision, ErrorCode::InvalidEvent).ok()?;
+    let decision: WaitDecision = codec::read(decision, ErrorCode::InvalidEvent).ok()?;
     let has_model = decision.model.as_ref().is_some_and(|model| !model.trim().is_empty());
     let is_sound = !decision.request_id.is_empty()
         && decision.decision_id.starts_with("model_wait:")
@@ -49,7 +48,7 @@ fn read(decision: &Value) -> Option<WaitDecision> {
 
 impl Flow<'_, '_> {
     pub(super) fn begin_wait(&mut self, reason: WaitReason, retry_after_ms: Option<u64>) {
-        let Some(route) = self.route(self.job.desk.role) else { return };
+        let Some(route) = self.route(self.job.current.role) else { return };
         let message =
             format!("Waiting for {} ({}).", text::label(&route.model), <&str>::from(reason));
         // Each wait follows a send of its own, so the ledger's length tells it from the others.
@@ -71,14 +70,12 @@ impl Flow<'_, '_> {
     }
 
     fn next_try(&mut self, retry_after_ms: Option<u64>) -> Time {
-        self.job.desk.refusals = self.job.desk.refusals.saturating_add(1);
-        let backoff = backoff_ms(4_000, self.job.desk.refusals).min(60_000);
+        self.job.current.refusals = self.job.current.refusals.saturating_add(1);
+        let backoff = backoff_ms(4_000, self.job.current.refusals).min(60_000);
         // However soon a provider asks us back, the ledger must not grow by the millisecond.
-        self.cx.now.saturating_add(
-            retry_after_ms.map_or(backoff, |ms| {
-                if self.job.desk.refusals > 10 { ms.max(backoff) } else { ms }
-            }),
-        )
+        self.cx.now.saturating_add(retry_after_ms.map_or(backoff, |ms| {
+            if self.job.current.refusals > 10 { ms.max(backoff) } else { ms }
+        }))
     }
 
     fn publish(&mut self, next_at: Option<Time>, resolution: Option<&str>) {
@@ -89,7 +86,7 @@ impl Flow<'_, '_> {
         if resolution.is_some() {
             self.job.waited_ms =
                 self.job.waited_ms.saturating_add(self.cx.now.saturating_sub(wait.since));
-            self.job.desk.asked.take().into_iter().for_each(|probe| self.cx.cancel(probe));
+            self.job.current.asked.take().into_iter().for_each(|probe| self.cx.cancel(probe));
         }
     }
 
@@ -100,8 +97,8 @@ impl Flow<'_, '_> {
 
     pub(super) fn wait_deadline(&self) -> Option<Time> {
         let wait = self.job.waits.last().filter(|wait| wait.resolution.is_none())?;
-        let decided = (!self.job.desk.decision.is_null()).then_some(self.cx.now);
-        let next_at = wait.next_at.filter(|_| self.job.desk.asked.is_none());
+        let decided = (!self.job.current.decision.is_null()).then_some(self.cx.now);
+        let next_at = wait.next_at.filter(|_| self.job.current.asked.is_none());
         [decided, next_at, self.job.result.deadline, Some(self.wait_ends_at(wait))]
             .into_iter()
             .flatten()
@@ -114,14 +111,15 @@ impl Flow<'_, '_> {
         if let Some(cause) = self.reason_to_stop().or(timed_out) {
             self.publish(None, Some(cause));
             self.interrupt(cause);
-        } else if let Some(decision) = read(&self.job.desk.decision).filter(|_| woke) {
+        } else if let Some(decision) = read(&self.job.current.decision).filter(|_| woke) {
             self.apply(decision, wait.route)?;
-        } else if self.job.desk.decision.is_null()
-            && self.job.desk.asked.is_none()
+        } else if self.job.current.decision.is_null()
+            && self.job.current.asked.is_none()
             && wait.next_at.is_some_and(|at| at <= self.cx.now)
         {
-            self.job.desk.asked = offer(self.cx, &PostTaskWork::ProbeModel { route: &wait.route })?;
-            if self.job.desk.asked.is_none() {
+            self.job.current.asked =
+                offer(self.cx, &PostTaskWork::ProbeModel { route: &wait.route })?;
+            if self.job.current.asked.is_none() {
                 self.on_probe(true);
             }
         }
@@ -129,7 +127,7 @@ impl Flow<'_, '_> {
     }
 
     pub(super) fn on_probe(&mut self, available: bool) {
-        if available && self.job.desk.decision.is_null() {
+        if available && self.job.current.decision.is_null() {
             return self.publish(None, Some("resource_available"));
         }
         // Not published: a decision made a moment ago must not go stale with each probe.
@@ -147,7 +145,7 @@ impl Flow<'_, '_> {
             persist_role,
             ..
         } = decision;
-        self.job.desk.decision = Value::Null;
+        self.job.current.decision = Value::Null;
         push_bounded(&mut self.job.applied_requests, request_id, KEPT);
         match action {
             WaitAction::Retry => self.publish(None, Some("retry_requested")),
@@ -177,7 +175,7 @@ impl Flow<'_, '_> {
         let Some(decision) = read(&sent) else {
             return DecisionAnswer { status: 400, reason: None };
         };
-        let (job, pending) = (&*self.job, &self.job.desk.decision);
+        let (job, pending) = (&*self.job, &self.job.current.decision);
         let (status, reason) =
             match job.waits.iter().find(|wait| wait.decision_id == decision.decision_id) {
                 _ if !job.is_open() => (409, Some("task_not_live")),
@@ -195,7 +193,7 @@ impl Flow<'_, '_> {
                 Some(_) => (202, None),
             };
         if status == 202 {
-            self.job.desk.decision = sent;
+            self.job.current.decision = sent;
         }
         DecisionAnswer { status, reason }
     }

@@ -1,6 +1,6 @@
 //! What the supervisor writes to a board.
 
-use super::chain::{Chain, Heritage, Member};
+use super::chain::{Chain, Inherited, Member};
 use super::{Stamp, StampKind, SupervisorSettings};
 use crate::text::{self, quote};
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,7 @@ pub struct Action {
 }
 
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct NewCard {
     /// The idempotency key.
@@ -126,15 +127,15 @@ impl NewCard {
         settings: &SupervisorSettings,
         host_reports: bool,
     ) -> Self {
-        let nothing = Heritage::default();
-        let heritage = chain.root.as_deref().map_or(&nothing, |(_, heritage)| heritage);
+        let nothing = Inherited::default();
+        let inherited = chain.root.as_deref().map_or(&nothing, |(_, inherited)| inherited);
         let Stamp { root, head_commit: commit, cycle, .. } = &stamp;
         let (verb, assignee, instructions) = match stamp.kind {
             StampKind::Review => {
                 ("Review", Some(&settings.review_assignee), review_instructions(commit))
             }
             StampKind::Repair => {
-                let assignee = settings.repair_assignee.as_ref().or(heritage.assignee.as_ref());
+                let assignee = settings.repair_assignee.as_ref().or(inherited.assignee.as_ref());
                 ("Repair", assignee, repair_instructions(host_reports))
             }
         };
@@ -145,7 +146,7 @@ impl NewCard {
         let report = chain.tip().map(|(tip, _)| &tip.report);
         let of_root = chain.root.as_deref().and_then(|(root, _)| root.report.pull_request.as_ref());
         let pull_request = report.and_then(|report| report.pull_request.as_ref()).or(of_root);
-        for (name, value) in [("Title", heritage.title.as_ref()), ("Pull request", pull_request)] {
+        for (name, value) in [("Title", inherited.title.as_ref()), ("Pull request", pull_request)] {
             if let Some(value) = value {
                 body += &format!("\n\n{name}:\n{}", quote(&text::label(value)));
             }
@@ -153,8 +154,8 @@ impl NewCard {
         if let (StampKind::Repair, Some(review)) = (stamp.kind, report) {
             body += &format!("\n\nFindings:\n{}", findings(&review.findings));
         }
-        let shared = heritage.workspace_kind.as_deref().is_some_and(|kind| kind != "scratch");
-        let inherited = |value: &Option<String>| value.clone().filter(|_| shared);
+        let shared = inherited.workspace_kind.as_deref().is_some_and(|kind| kind != "scratch");
+        let if_shared = |value: &Option<String>| value.clone().filter(|_| shared);
         Self {
             key: Some(stamp.key()),
             title: format!(
@@ -163,10 +164,10 @@ impl NewCard {
             ),
             body,
             assignee: assignee.cloned(),
-            tenant: heritage.tenant.clone(),
-            workspace_kind: inherited(&heritage.workspace_kind),
-            workspace_path: inherited(&heritage.workspace_path),
-            branch: inherited(&heritage.branch),
+            tenant: inherited.tenant.clone(),
+            workspace_kind: if_shared(&inherited.workspace_kind),
+            workspace_path: if_shared(&inherited.workspace_path),
+            branch: if_shared(&inherited.branch),
             stamp,
         }
     }

@@ -1,8 +1,6 @@
 //! A card as a board shows it, and the stamp on those that the supervisor made.
 
-use super::AUTHOR;
 use super::settings::whole;
-use crate::json::Node;
 use crate::text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,6 +62,7 @@ pub enum StampKind {
 }
 
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Stamp {
     pub kind: StampKind,
     pub root: String,
@@ -74,8 +73,8 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn key(&self) -> String {
-        let cycle = self.cycle.to_string();
-        [AUTHOR, self.kind.into(), &self.root, &self.head_commit, &cycle].join(":")
+        let Self { kind, root, head_commit, cycle, .. } = self;
+        format!("{KEY_PREFIX}{}:{root}:{head_commit}:{cycle}", <&str>::from(kind))
     }
 
     fn new(kind: &str, root: &str, commit: &str, cycle: u64, parent: Option<&str>) -> Option<Self> {
@@ -103,18 +102,16 @@ impl Stamp {
         Self::new(kind, root, commit, cycle.parse().ok()?, parent)
     }
 
-    pub(super) fn of_object(stamp: &Node) -> Option<Self> {
-        let field = |name| stamp.get(name).as_str();
-        let Node::Number(cycle) = stamp.get("cycle") else { return None };
-        let cycle = whole(cycle.as_f64()?)?;
+    pub(super) fn of_object(stamp: &Value) -> Option<Self> {
+        let field = |name| stamp[name].as_str();
+        let cycle = whole(stamp["cycle"].as_f64()?)?;
         Self::new(field("kind")?, field("root")?, field("head_commit")?, cycle, field("parent"))
     }
 }
 
 /// An id goes into keys, and a key must stay on one line.
 pub(super) fn is_id(id: &str) -> bool {
-    let is_plain = id.bytes().all(|b| matches!(b, b' '..=b'~'));
-    !id.is_empty() && (is_plain || !id.contains(|c: char| c.is_control() || text::is_hidden(c)))
+    !id.is_empty() && !id.contains(|c: char| c.is_control() || text::is_hidden(c))
 }
 
 pub(super) fn is_commit(text: &str) -> bool {

@@ -41,7 +41,7 @@ pub(super) struct Member {
 
 /// What a chain's later cards take from its root.
 #[derive(Default)]
-pub(super) struct Heritage {
+pub(super) struct Inherited {
     pub title: Option<String>,
     pub assignee: Option<String>,
     pub tenant: Option<String>,
@@ -53,7 +53,7 @@ pub(super) struct Heritage {
 #[derive(Default)]
 pub(super) struct Chain {
     /// A snapshot need not hold it.
-    pub root: Option<Box<(Member, Heritage)>>,
+    pub root: Option<Box<(Member, Inherited)>>,
     pub stamped: Vec<(Member, Stamp)>,
     /// The card in the root's place has a malformed stamp.
     pub is_stray: bool,

@@ -1,8 +1,8 @@
 //! What has been written to one board, and the lease that a writer must hold.
 
 use crate::error::ErrorCode;
-use crate::machine::{Context, Description, EffectId, Halt, Happening, Machine, Time};
-use crate::{json, text};
+use crate::machine::{Context, Description, EffectId, Halt, Machine, Time, Trigger};
+use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -29,21 +29,25 @@ pub(super) struct Attempt {
 }
 
 #[derive(Default, Deserialize, TS)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct LedgerEvent {
     /// Kept only if there is none yet.
     pub baseline: Option<u64>,
     /// Keys that were read back from the board.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub found: Vec<String>,
     /// Keys about to be written.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub begun: Vec<String>,
     /// Keys that were written but are not on the board.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub failed: Vec<String>,
     /// Asks for a `write_board` effect, unless one is open. Its claim is the right to write.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub wants_lease: bool,
 }
@@ -114,10 +118,10 @@ pub struct Ledgers;
 impl Machine for Ledgers {
     type State = Ledger;
 
-    fn step(&self, ledger: &mut Ledger, what: Happening, cx: &mut Context) -> Result<(), Halt> {
-        match what {
-            Happening::Event(event) => {
-                let event: LedgerEvent = json::read(event, ErrorCode::InvalidEvent)?;
+    fn step(&self, ledger: &mut Ledger, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        match trigger {
+            Trigger::Event(event) => {
+                let event: LedgerEvent = codec::read(event, ErrorCode::InvalidEvent)?;
                 if event.wants_lease && ledger.lease.is_none() {
                     ledger.lease = Some(cx.start(&LedgerWork::WriteBoard)?);
                 }
@@ -127,8 +131,8 @@ impl Machine for Ledgers {
                     format!("It holds {}.", text::counted(ledger.keys.len(), "key")),
                 );
             }
-            Happening::Result(..) => ledger.lease = None,
-            Happening::Claim(_) | Happening::Lost { .. } | Happening::Deadline => {}
+            Trigger::Result(..) => ledger.lease = None,
+            Trigger::Claim(_) | Trigger::Lost { .. } | Trigger::Deadline => {}
         }
         Ok(())
     }

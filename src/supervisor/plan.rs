@@ -4,26 +4,29 @@ use super::chain::{Chain, Member, Next, Stage};
 use super::{Action, Ledger, LedgerEvent, NewCard, Planner, Stamp, SupervisorSettings};
 use crate::error::Error;
 use crate::machine::{Record, Time};
-use crate::{json, text};
+use crate::text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 use ts_rs::TS;
 
 const STALE_SECONDS: u64 = 3_600;
 
 #[derive(Default, Deserialize, TS)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct PlanOptions {
     #[ts(type = "unknown", optional)]
     pub kanban: Value,
     /// Milliseconds since the epoch.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     pub now: Time,
     /// Our own board has no baseline, and commits and reports for its workers.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub own_board: bool,
     /// What the ledger has been told but has not stored.
+    #[serde(deserialize_with = "crate::codec::null_as_default")]
     #[ts(as = "Option<_>")]
     pub unsaved: Vec<LedgerEvent>,
 }
@@ -63,8 +66,8 @@ impl Planner {
     pub fn plan(self, stored: Option<&str>, options: PlanOptions) -> Result<BoardPlan, Error> {
         let mut pass = Pass::new(stored, options)?;
         pass.plan.warnings = self.warnings;
-        text::sort(&mut pass.plan.warnings);
-        for ((_, root), chain) in self.chains {
+        pass.plan.warnings.sort();
+        for (root, chain) in self.chains {
             pass.visit(root, chain);
         }
         pass.start_chains();
@@ -89,9 +92,8 @@ struct Pass {
 impl Pass {
     fn new(stored: Option<&str>, options: PlanOptions) -> Result<Self, Error> {
         let PlanOptions { kanban, now, own_board, unsaved } = options;
-        let state = stored.map(Record::load).transpose()?.and_then(|record| record.state);
         let mut ledger: Ledger =
-            state.map(|state| json::load(state.get())).transpose()?.unwrap_or_default();
+            stored.map(Record::load).transpose()?.unwrap_or_default().state()?;
         for event in unsaved {
             ledger.note(event, now);
         }
@@ -153,14 +155,11 @@ impl Pass {
 
     /// Gives the free slots to the roots that finished first.
     fn start_chains(&mut self) {
-        let waiting = std::mem::take(&mut self.waiting);
-        let mut order = BinaryHeap::new();
-        for (index, (_, chain)) in waiting.iter().enumerate() {
-            let finished = chain.root.as_deref().and_then(|(root, _)| root.completed_at);
-            order.push((finished.unwrap_or(0), index));
-        }
-        for (_, index) in order.into_sorted_vec() {
-            let (stamp, chain) = &waiting[index];
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.sort_by_key(|(_, chain)| {
+            chain.root.as_deref().and_then(|(root, _)| root.completed_at).unwrap_or(0)
+        });
+        for (stamp, chain) in &waiting {
             if self.active < self.settings.max_chains {
                 self.active += 1;
                 self.spawn(stamp, chain);
@@ -172,25 +171,27 @@ impl Pass {
 
     fn is_supervised(&self, chain: &Chain) -> bool {
         let root = chain.root.as_deref().filter(|_| !chain.is_stray);
-        let Some((root, heritage)) = root else { return true };
+        let Some((root, inherited)) = root else { return true };
         let wanted = &self.settings.assignees;
         let is_old =
             chain.stamped.is_empty() && root.completed_at.is_some_and(|at| at < self.since);
         !is_old
             && (wanted.is_empty()
-                || heritage.assignee.as_ref().is_some_and(|name| wanted.contains(name)))
+                || inherited.assignee.as_ref().is_some_and(|name| wanted.contains(name)))
     }
 
     /// A spawn's comment is owed if the spawn was begun or its card is active. Any other is history.
     fn find_lost_comments(&mut self, chain: &Chain) {
-        let (mut owed, mut history) = (Vec::new(), Vec::new());
+        let (mut owed, mut history) = (BTreeMap::new(), Vec::new());
         for (card, stamp) in &chain.stamped {
             let key = stamp.key();
             if self.is_written(chain, &key) || self.is_backing_off(&key) {
                 continue;
             }
             if card.stage.is_active() || self.ledger.attempt(&key).is_some() {
-                owed.push(format!("{key}\n{}", stamp.parent.as_ref().unwrap_or(&stamp.root)));
+                let parent = stamp.parent.as_ref().unwrap_or(&stamp.root);
+                let first = owed.entry(key).or_insert(parent);
+                *first = parent.min(first);
             } else {
                 history.push(key);
             }
@@ -198,12 +199,9 @@ impl Pass {
         // Sorted so that the order of input cannot matter. Racing writers can make one card twice.
         text::sort_unique(&mut history);
         self.plan.found.append(&mut history);
-        text::sort(&mut owed);
-        for (key, parent) in owed.iter().filter_map(|entry| entry.split_once('\n')) {
-            if self.plan.owed_comments.last().is_none_or(|last| last.key != key) {
-                let stamp = Stamp::of_key(key, Some(parent));
-                self.plan.owed_comments.extend(stamp.as_ref().map(Action::announce));
-            }
+        for (key, parent) in owed {
+            let stamp = Stamp::of_key(&key, Some(parent));
+            self.plan.owed_comments.extend(stamp.as_ref().map(Action::announce));
         }
     }
 

@@ -1,8 +1,8 @@
 //! What a finished card says about its work.
 
 use super::card::is_commit;
-use crate::error::ErrorCode;
-use crate::json::{self, Node};
+use serde::Deserialize;
+use serde_json::Value;
 
 const KNOWN_FIELDS: [&str; 5] =
     ["changed_files", "head_commit", "pull_request", "verdict", "findings"];
@@ -28,22 +28,20 @@ pub(super) struct Report {
 
 impl Report {
     /// Only a review has a verdict and findings.
-    pub fn of(sources: [&Node; 3], is_review: bool) -> Self {
+    pub fn of(sources: [&Value; 3], is_review: bool) -> Self {
         let mut report = Self::default();
         let mut verdicts = Vec::new();
         let mut prose = String::new();
         for source in sources {
             let text = source.as_str().unwrap_or_default();
-            let (parsed, around) = report_in(text).unwrap_or((Node::Null, [text, ""]));
+            let (parsed, around) = report_in(text).unwrap_or((Value::Null, [text, ""]));
             let object = if parsed.is_null() { source } else { &parsed };
             if !report.exists && is_report(object) {
                 report = Self::of_object(object, is_review);
             }
             if is_review {
-                for (name, verdict) in object.fields() {
-                    if name == "verdict" && !verdict.is_null() {
-                        verdicts.push(verdict.as_str().and_then(|word| ruling(word.trim())));
-                    }
+                if !object["verdict"].is_null() {
+                    verdicts.push(object["verdict"].as_str().and_then(|word| ruling(word.trim())));
                 }
                 match ruling(bare(text)) {
                     None => take_verdicts(around, &mut verdicts, &mut prose),
@@ -61,12 +59,12 @@ impl Report {
         report
     }
 
-    fn of_object(object: &Node, is_review: bool) -> Self {
+    fn of_object(object: &Value, is_review: bool) -> Self {
         Self {
             exists: true,
-            has_files: matches!(object.get("changed_files"), Node::List(files) if !files.is_empty()),
-            head_commit: given(object.get("head_commit")),
-            pull_request: given(object.get("pull_request")),
+            has_files: matches!(&object["changed_files"], Value::Array(files) if !files.is_empty()),
+            head_commit: given(&object["head_commit"]),
+            pull_request: given(&object["pull_request"]),
             verdict: None,
             findings: if is_review { findings_of(object) } else { Vec::new() },
         }
@@ -77,18 +75,18 @@ impl Report {
     }
 }
 
-fn is_report(object: &Node) -> bool {
-    object.fields().iter().any(|(name, _)| KNOWN_FIELDS.contains(&name.as_ref()))
+fn is_report(object: &Value) -> bool {
+    KNOWN_FIELDS.iter().any(|name| object.get(name).is_some())
 }
 
-fn findings_of(object: &Node) -> Vec<String> {
+fn findings_of(object: &Value) -> Vec<String> {
     let mut findings = Vec::new();
-    match object.get("findings") {
-        Node::List(items) => items.iter().for_each(|item| findings.extend(spelt(item))),
+    match &object["findings"] {
+        Value::Array(items) => items.iter().for_each(|item| findings.extend(as_text(item))),
         other => findings.extend(given(other)),
     }
     if findings.is_empty() {
-        findings.extend(given(object.get("summary")));
+        findings.extend(given(&object["summary"]));
     }
     findings
 }
@@ -99,31 +97,43 @@ fn filled(text: &str) -> Option<String> {
 }
 
 /// Text trimmed, anything else as JSON, and nothing for what is blank.
-fn spelt(value: &Node) -> Option<String> {
+fn as_text(value: &Value) -> Option<String> {
     match value {
-        Node::Null => None,
-        Node::Text(text) => filled(text),
-        other => json::write(other).ok(),
+        Value::Null => None,
+        Value::String(text) => filled(text),
+        other => Some(other.to_string()),
     }
 }
 
 /// A flag or an empty collection names nothing: `false` is neither a commit nor a pull request.
-fn given(value: &Node) -> Option<String> {
+fn given(value: &Value) -> Option<String> {
     match value {
-        Node::Bool(_) => None,
-        Node::List(items) if items.is_empty() => None,
-        Node::Mapping(fields) if fields.is_empty() => None,
-        other => spelt(other),
+        Value::Bool(_) => None,
+        Value::Array(items) if items.is_empty() => None,
+        Value::Object(fields) if fields.is_empty() => None,
+        other => as_text(other),
     }
 }
 
-fn object_in(text: &str) -> Option<Node<'_>> {
+fn object_in(text: &str) -> Option<Value> {
+    /// Unlike a `Value`, which keeps the last, it refuses a key that is given twice.
+    #[derive(Deserialize)]
+    struct OneVerdict {
+        #[serde(default)]
+        verdict: Value,
+    }
+
     let text = text.trim_start_matches('\u{feff}').trim();
-    text.starts_with('{').then(|| json::view(text, ErrorCode::InvalidEvent).ok())?
+    let mut object: Value = text.starts_with('{').then(|| serde_json::from_str(text).ok())??;
+    if let Some(verdict) = object.get_mut("verdict") {
+        *verdict =
+            serde_json::from_str(text).map_or("unclear".into(), |one: OneVerdict| one.verdict);
+    }
+    Some(object)
 }
 
 /// The report that a text is or has as its only fenced object, and the text before and after it.
-fn report_in(text: &str) -> Option<(Node<'_>, [&str; 2])> {
+fn report_in(text: &str) -> Option<(Value, [&str; 2])> {
     if let Some(object) = object_in(text) {
         return Some((object, ["", ""]));
     }

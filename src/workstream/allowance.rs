@@ -35,7 +35,7 @@ impl Allowance {
         } else if policy.max_tokens.is_some_and(|max| tokens >= max) {
             (format!("{tokens} tokens"), "max_tokens")
         } else if policy.max_cost.is_some_and(|max| used("cost") >= max) {
-            (format!("a cost of {}", crate::json::write(&used("cost")).ok()?), "max_cost")
+            (format!("a cost of {}", serde_json::json!(used("cost"))), "max_cost")
         } else {
             return None;
         };

@@ -27,7 +27,7 @@ pub enum ChildOutcome {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Standing {
+enum ChildStatus {
     Active,
     /// Lost, or stopped by the host's rows. Its own word, if it comes, is still delivered.
     Gone,
@@ -38,7 +38,7 @@ enum Standing {
 struct Child {
     id: String,
     attempt: u32,
-    standing: Standing,
+    standing: ChildStatus,
     heard_at: Time,
     /// Its state in the host's rows, while they list it as active.
     listed_as: Option<ChildState>,
@@ -58,6 +58,7 @@ pub struct Children {
 
 /// Where a workstream that another one started reports to.
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Parent {
     pub id: String,
     pub attempt: u32,
@@ -75,7 +76,7 @@ impl Child {
 
 impl Children {
     fn active_ones(&self) -> impl Iterator<Item = &Child> {
-        self.ledger.iter().filter(|child| child.standing == Standing::Active)
+        self.ledger.iter().filter(|child| child.standing == ChildStatus::Active)
     }
 
     pub fn active(&self) -> Vec<nudge::Child> {
@@ -127,9 +128,9 @@ impl Children {
         if latest < Some(attempt) {
             self.make_room()?;
             for earlier in self.ledger.iter_mut().filter(|child| child.id == id) {
-                (earlier.standing, earlier.listed_as) = (Standing::Ended, None);
+                (earlier.standing, earlier.listed_as) = (ChildStatus::Ended, None);
             }
-            let (id, standing) = (id.to_owned(), Standing::Active);
+            let (id, standing) = (id.to_owned(), ChildStatus::Active);
             self.ledger.push(Child {
                 id,
                 attempt,
@@ -147,7 +148,7 @@ impl Children {
     fn make_room(&mut self) -> Result<(), Error> {
         if self.ledger.len() >= MAX_CHILDREN {
             let is_settled =
-                |child: &Child| child.standing != Standing::Active && child.report.is_none();
+                |child: &Child| child.standing != ChildStatus::Active && child.report.is_none();
             let hint = format!("a workstream can have {MAX_CHILDREN} unfinished children at most");
             let oldest = self.ledger.iter().position(is_settled);
             self.ledger
@@ -157,7 +158,7 @@ impl Children {
     }
 
     fn next_attempt(&self, id: &str) -> Option<u32> {
-        let over = self.latest(id).filter(|child| child.standing != Standing::Active);
+        let over = self.latest(id).filter(|child| child.standing != ChildStatus::Active);
         over.map(|child| child.attempt.saturating_add(1))
     }
 }
@@ -187,10 +188,10 @@ impl Flow<'_, '_> {
             ));
         }
         let children = &mut self.ws.children;
-        let known = children.latest(id).map(|child| child.attempt);
+        let outstanding = children.latest(id).map(|child| child.attempt);
         let attempt =
             children.entry(id, attempt.or(children.next_attempt(id)), self.cx.now)?.attempt;
-        if known == Some(attempt) {
+        if outstanding == Some(attempt) {
             self.cx.remark(NothingToDo, "That child's start was known.");
             return Ok(());
         }
@@ -219,7 +220,7 @@ impl Flow<'_, '_> {
         result: &str,
     ) -> Result<(), Error> {
         let child = self.child(id, attempt)?;
-        if std::mem::replace(&mut child.standing, Standing::Ended) == Standing::Ended {
+        if std::mem::replace(&mut child.standing, ChildStatus::Ended) == ChildStatus::Ended {
             self.cx.remark(NothingToDo, "That child's end was known.");
             return Ok(());
         }
@@ -247,7 +248,7 @@ impl Flow<'_, '_> {
     ) -> Result<(), Error> {
         let child = self.child(id, attempt)?;
         child.report = None;
-        if std::mem::replace(&mut child.standing, Standing::Ended) != Standing::Ended {
+        if std::mem::replace(&mut child.standing, ChildStatus::Ended) != ChildStatus::Ended {
             self.ws.progress.note_child_result();
         }
         self.cx.remark(EventRecorded, "The agent has read that child's result.");
@@ -272,13 +273,14 @@ impl Flow<'_, '_> {
         // A full page may have left out children that are still active.
         for child in children.ledger.iter_mut().filter(|_| rows.len() < query.limit) {
             let listed = rows.iter().any(|row| row.ws_id == child.id);
-            if !listed && child.listed_as.take().is_some() && child.standing == Standing::Active {
-                child.standing = Standing::Gone;
+            if !listed && child.listed_as.take().is_some() && child.standing == ChildStatus::Active
+            {
+                child.standing = ChildStatus::Gone;
                 child.report = Some(format!("{} has stopped. Collect its result.", child.name()));
                 self.ws.progress.note_child_result();
                 self.cx.remark(ChildEnded, format!("{} has stopped.", child.name()));
             }
-            child.delisted |= !listed && child.standing != Standing::Active;
+            child.delisted |= !listed && child.standing != ChildStatus::Active;
         }
         for row in rows.iter() {
             let restarted = children.latest(&row.ws_id).is_some_and(|child| child.delisted);
@@ -297,7 +299,7 @@ impl Flow<'_, '_> {
     pub(super) fn lose_silent_children(&mut self) {
         let limit_ms = self.rules.policy.child_timeout_ms();
         for child in &mut self.ws.children.ledger {
-            if child.standing == Standing::Active
+            if child.standing == ChildStatus::Active
                 && child.heard_at.saturating_add(limit_ms) <= self.cx.now
             {
                 let news = format!(
@@ -305,7 +307,7 @@ impl Flow<'_, '_> {
                     child.name(),
                     text::duration(limit_ms)
                 );
-                (child.standing, child.report) = (Standing::Gone, Some(news.clone()));
+                (child.standing, child.report) = (ChildStatus::Gone, Some(news.clone()));
                 self.cx.remark(ChildLost, news);
             }
         }
@@ -314,8 +316,8 @@ impl Flow<'_, '_> {
     /// They end with their conversation, and there is no agent left to tell.
     pub(super) fn lose_all_children(&mut self) {
         for child in &mut self.ws.children.ledger {
-            if child.standing == Standing::Active {
-                child.standing = Standing::Gone;
+            if child.standing == ChildStatus::Active {
+                child.standing = ChildStatus::Gone;
                 self.cx.remark(ChildLost, format!("{} counts as lost.", child.name()));
             }
         }

@@ -3,14 +3,14 @@
 use super::WorkstreamReason::{self, *};
 use super::allowance::Allowance;
 use super::event::HumanMessage;
-use super::state::{Letter, Outbox, Phase, Pinning};
+use super::state::{Outbox, Phase, Pinning, Prompt};
 use super::todos::Todo;
 use super::turn::TurnEnd;
 use super::{Flow, WorkstreamEvent};
 use crate::error::{Error, ErrorCode};
 use crate::gate::tree::Fingerprint;
 use crate::machine::Halt;
-use crate::{json, text};
+use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -19,7 +19,7 @@ const NO_TURNS: &str = "a hook cannot start a turn, so write to the agent itself
 
 /// What only a hook reports.
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 #[allow(clippy::enum_variant_names)]
 pub enum HookEvent {
@@ -33,15 +33,16 @@ pub enum HookEvent {
     },
     HookStop(HookStop),
     /// The stop's hook is about to be killed.
-    HookTimeout,
+    HookTimeout {},
     /// The client gave the turn up.
     HookError {
         error: String,
     },
-    HookEnd,
+    HookEnd {},
 }
 
 #[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct HookStop {
     pub text: String,
@@ -79,17 +80,19 @@ impl Flow<'_, '_> {
 
     pub(super) fn on_conversation_event(&mut self, event: &Value) -> Result<(), Halt> {
         if event["type"].as_str().is_some_and(|name| name.starts_with("hook_")) {
-            return self.on_hook(json::read(event, ErrorCode::InvalidEvent)?);
+            return self.on_hook(codec::read_tagged(event)?);
         }
-        match json::read(event, ErrorCode::InvalidEvent)? {
-            WorkstreamEvent::HumanMessage(_) | WorkstreamEvent::News { .. } => {
+        match codec::read_tagged(event)? {
+            WorkstreamEvent::HumanMessage(_)
+            | WorkstreamEvent::News { .. }
+            | WorkstreamEvent::Resume { text: Some(_), .. } => {
                 return Err(Error::new(ErrorCode::Refused, NO_TURNS).into());
             }
-            WorkstreamEvent::Interrupt => {
+            WorkstreamEvent::Interrupt {} => {
                 self.ws.nudges.stop();
                 self.break_off(Interrupted, "Interrupted. It waits for a person's message.".into())?
             }
-            WorkstreamEvent::Resume { repin } => {
+            WorkstreamEvent::Resume { repin, .. } => {
                 self.ws.paused = false;
                 self.ws.conversation.cut_short.clear();
                 self.make_fresh_start(repin == Some(true));
@@ -106,16 +109,16 @@ impl Flow<'_, '_> {
             HookEvent::HookPrompt { text } => self.on_prompt(text)?,
             HookEvent::HookTodos { rows, whole } => self.on_todos(rows, whole)?,
             HookEvent::HookStop(stop) => self.on_stop(stop)?,
-            HookEvent::HookTimeout if self.ws.phase == Phase::Checking => {
+            HookEvent::HookTimeout {} if self.ws.phase == Phase::Checking => {
                 self.ws.conversation.cut_short = self.attempt_at_checks()?;
                 self.cancel_work();
                 self.hold_for_timeout()?;
             }
-            HookEvent::HookTimeout => {}
+            HookEvent::HookTimeout {} => {}
             HookEvent::HookError { error } => {
                 self.break_off(TurnCrashed, format!("The turn failed: {}.", text::label(&error)))?
             }
-            HookEvent::HookEnd => {
+            HookEvent::HookEnd {} => {
                 self.lose_all_children();
                 let message = "The conversation ended before its work was checked.";
                 self.break_off(Interrupted, message.into())?;
@@ -135,18 +138,18 @@ impl Flow<'_, '_> {
 
     fn on_prompt(&mut self, text: String) -> Result<(), Error> {
         let ws = &mut *self.ws;
-        let talk = &mut ws.conversation;
-        let is_first = std::mem::replace(&mut talk.heard, text::digest(&text)).is_empty();
+        let conversation = &mut ws.conversation;
+        let is_first = std::mem::replace(&mut conversation.heard, text::digest(&text)).is_empty();
         // Other hooks may have added to our reason, or replaced it.
         let we_blocked = matches!(&ws.phase, Phase::Turn(turn) if !turn.sent.from_person);
-        if talk.echoes && is_first && we_blocked {
+        if conversation.echoes && is_first && we_blocked {
             self.cx.remark(NothingToDo, "That is our own message, echoed back.");
             return Ok(());
         }
-        if talk.allowance.is_none() {
-            talk.allowance = Some(ws.allowance.clone());
-            talk.stagnant_wakes = ws.progress.stagnant_wakes;
-            talk.retries = ws.gate.definition.retry_count;
+        if conversation.allowance.is_none() {
+            conversation.allowance = Some(ws.allowance.clone());
+            conversation.stagnant_wakes = ws.progress.stagnant_wakes;
+            conversation.retries = ws.gate.definition.retry_count;
         }
         if matches!(ws.phase, Phase::New | Phase::Done) {
             ws.gate.definition.mutating_actions.clear();
@@ -170,11 +173,11 @@ impl Flow<'_, '_> {
         // Another hook or the client has kept the agent going, or the last stop's hook was killed.
         if !matches!(self.ws.phase, Phase::Turn(_)) {
             self.cancel_work();
-            self.begin_turn(None, Letter::default(), None)?;
+            self.begin_turn(None, Prompt::default(), None)?;
         }
         self.ws.outbox = Outbox::default();
         self.ws.conversation.timeout_seconds = stop.timeout_seconds;
-        let text = Some(self.see_through_echo(stop.prompt.as_deref(), &stop.text).to_owned());
+        let text = Some(self.undo_echo(stop.prompt.as_deref(), &stop.text).to_owned());
         self.on_turn_ended(TurnEnd { text, ..TurnEnd::default() })?;
         if !stop.awaited.is_empty() {
             self.wait(
@@ -187,24 +190,26 @@ impl Flow<'_, '_> {
 
     /// If no person has spoken since the last stop after all, takes back what the prompt refunded,
     /// and leaves out the part of the answer that the client has repeated.
-    fn see_through_echo<'t>(&mut self, prompt: Option<&str>, answer: &'t str) -> &'t str {
+    fn undo_echo<'t>(&mut self, prompt: Option<&str>, answer: &'t str) -> &'t str {
         let ws = &mut *self.ws;
-        let talk = &mut ws.conversation;
-        let (heard, spent) = (std::mem::take(&mut talk.heard), talk.allowance.take());
-        talk.echoes = prompt.is_some();
+        let conversation = &mut ws.conversation;
+        let (heard, spent) =
+            (std::mem::take(&mut conversation.heard), conversation.allowance.take());
+        conversation.echoes = prompt.is_some();
         let Some(prompt) = prompt.map(text::digest) else { return answer };
-        let goes_on = prompt == talk.prompt && prompt != heard;
+        let goes_on = prompt == conversation.prompt && prompt != heard;
         if let Some(spent) = spent.filter(|_| goes_on) {
             ws.allowance = spent;
-            ws.progress.stagnant_wakes = talk.stagnant_wakes;
-            ws.gate.definition.retry_count = talk.retries;
+            ws.progress.stagnant_wakes = conversation.stagnant_wakes;
+            ws.gate.definition.retry_count = conversation.retries;
         }
-        let fresh = match answer.split_at_checked(talk.answer_bytes as usize) {
-            Some((old, fresh)) if goes_on && text::digest(old) == talk.answer => fresh,
+        let fresh = match answer.split_at_checked(conversation.answer_bytes as usize) {
+            Some((old, fresh)) if goes_on && text::digest(old) == conversation.answer => fresh,
             _ => answer,
         };
-        talk.prompt = prompt;
-        (talk.answer, talk.answer_bytes) = (text::digest(answer), answer.len() as u32);
+        conversation.prompt = prompt;
+        (conversation.answer, conversation.answer_bytes) =
+            (text::digest(answer), answer.len() as u32);
         fresh
     }
 

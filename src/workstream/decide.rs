@@ -45,7 +45,7 @@ impl Flow<'_, '_> {
             return self.hold_for_pause();
         }
         let person_spoke = addressed || self.ws.nudges.interjections.render().is_some();
-        if self.sits_out_trouble(person_spoke)? {
+        if self.is_backing_off(person_spoke)? {
             return Ok(());
         }
         let stopped = self.ws.nudges.abandoned && !person_spoke;
@@ -61,25 +61,25 @@ impl Flow<'_, '_> {
         if let Some(reason) = &self.ws.stop.blocked {
             return self.hold(Blocked, format!("The agent is blocked: {reason}"));
         }
-        let Outbox { unsent, shelved, from_gate, carry_on, .. } = &self.ws.outbox;
-        if unsent.is_some() || from_gate.is_some() || *carry_on || shelved.is_some() && !stopped {
+        let Outbox { unsent, deferred, from_gate, carry_on, .. } = &self.ws.outbox;
+        if unsent.is_some() || from_gate.is_some() || *carry_on || deferred.is_some() && !stopped {
             return self.wake();
         }
 
-        let known = self.read_outstanding()?;
+        let outstanding = self.read_outstanding()?;
         if let Some((path, what)) =
-            self.rules.host.task_file.as_ref().zip(self.ws.progress.tampering(&known.tasks))
+            self.rules.host.task_file.as_ref().zip(self.ws.progress.tampering(&outstanding.tasks))
         {
             self.ws.progress.forget_unfinished();
             return self.hold(TaskListDamaged, format!("{} {what}.", text::label(path)));
         }
-        self.count_progress(&known.tasks)?;
-        if !self.attend_to(&known)? {
-            self.consult_gate(&known.tasks)?;
+        self.count_progress(&outstanding.tasks)?;
+        if !self.attend_to(&outstanding)? {
+            self.consult_gate(&outstanding.tasks)?;
         }
         // A turn or a run of checks has reads still to come, which must not fail for ever.
         if self.ws.is_held() || matches!(self.ws.phase, Phase::Waiting(_)) {
-            self.ws.trouble.failed_reads = 0;
+            self.ws.backoff.failed_reads = 0;
         }
         Ok(())
     }
@@ -209,7 +209,7 @@ impl Flow<'_, '_> {
         let (policy, ws) = (&self.rules.policy, &*self.ws);
         let loss = ws.children.next_loss(policy.child_timeout_ms());
         let poll = ws.children.any_listed().then(|| self.cx.now.saturating_add(POLL_MS));
-        let deadlines = match (&ws.phase, &ws.trouble.wait) {
+        let deadlines = match (&ws.phase, &ws.backoff.wait) {
             (Phase::Turn(turn), _) => [
                 Some(turn.started_at.saturating_add(policy.turn_timeout_ms())),
                 ws.allowance.ends_at(policy),

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 pub enum WorkstreamEvent {
     HumanMessage(HumanMessage),
@@ -27,11 +27,13 @@ pub enum WorkstreamEvent {
     TurnEnded(TurnEnd),
     ToolUsed(ToolUse),
     /// The agent's context has been made smaller after it overflowed.
-    Compacted,
+    Compacted {},
     /// A person stopped the turn.
-    Interrupt,
-    Pause,
+    Interrupt {},
+    Pause {},
     Resume {
+        /// Something to tell the agent, such as the answer to its question.
+        text: Option<String>,
         /// Accept the checks as they are now.
         repin: Option<bool>,
     },
@@ -58,7 +60,7 @@ pub enum WorkstreamEvent {
         attempt: Option<u32>,
     },
     /// Something other than the agent changed the task list.
-    TasksChanged,
+    TasksChanged {},
     /// Anything else for the agent to hear. Unless it is `quiet`, it wakes the agent.
     News {
         kind: String,
@@ -69,6 +71,7 @@ pub enum WorkstreamEvent {
 
 /// The first, and the first after `done`, starts a task. During a turn it waits for the end.
 #[derive(Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct HumanMessage {
     pub text: String,
@@ -96,16 +99,16 @@ impl Flow<'_, '_> {
                 self.judge().record_tool(tool);
                 self.cx.remark(EventRecorded, "The tool's use is recorded.");
             }
-            Event::Compacted => {
-                let trouble = &mut self.ws.trouble;
-                trouble
+            Event::Compacted {} => {
+                let backoff = &mut self.ws.backoff;
+                backoff
                     .wait
-                    .take_if(|wait| wait.reason == AwaitingCompaction && trouble.overflows < 2);
+                    .take_if(|wait| wait.reason == AwaitingCompaction && backoff.overflows < 2);
                 self.cx.remark(EventRecorded, "The context has been compacted.");
             }
-            Event::Interrupt => self.on_interrupt(),
-            Event::Pause => self.on_pause(),
-            Event::Resume { repin } => self.on_resume(repin == Some(true)),
+            Event::Interrupt {} => self.on_interrupt(),
+            Event::Pause {} => self.on_pause(),
+            Event::Resume { text, repin } => self.on_resume(text, repin == Some(true))?,
             Event::ChildStarted { child, attempt, task } => {
                 self.on_child_started(&child, attempt, task)?
             }
@@ -117,7 +120,7 @@ impl Flow<'_, '_> {
             Event::ChildResultRead { child, attempt } => {
                 self.on_child_result_read(&child, attempt)?
             }
-            Event::TasksChanged => self.cx.remark(EventRecorded, "The task list has changed."),
+            Event::TasksChanged {} => self.cx.remark(EventRecorded, "The task list has changed."),
             Event::News { kind, text, quiet } => {
                 // After an interrupt, only children may wake the agent.
                 let channel =

@@ -1,35 +1,52 @@
-//! A workstream is one agent at work. Each time it stops, this gives one outcome.
+//! A workstream is one agent at work. Each time it stops, this gives one outcome: continue, wait,
+//! done, failed, or needs a person.
+//!
+//! `decide.rs` has the order of the rules. A person's word comes first, then the agent's own
+//! `BLOCKED:`, then open tasks and running children (nudges), and last the checks (the gate).
+//!
+//! It asks the host for whatever those parts ask. Its effects are turns, runs of checks, messages
+//! to a parent or a child, and the handoff to post-task work. Any host can commit an event, but
+//! only the workstream's own host reads facts and performs effects.
+//!
+//! What always holds:
+//! - It never stalls in silence: it is running, has a deadline, has ended or asks for a person.
+//! - It never loops: wakes, time, tokens and cost are limited between two words from a person.
+//! - No wake starts during a pause, and no message or child's result is lost.
+//! - Only a person changes the checks that it is held to (`pinning.rs`).
 
-mod afterwards;
 mod allowance;
+mod backoff;
 mod children;
 mod conversation;
 mod decide;
 mod event;
-mod letter;
+mod handoff;
 mod outstanding;
 mod person;
+mod pinning;
 mod policy;
 mod progress;
+mod prompt;
 mod reason;
 mod state;
 mod todos;
-mod trouble;
 mod turn;
 mod verify;
 
-pub use afterwards::{Afterwards, AfterwardsWork};
 pub use conversation::HookEvent;
 pub use event::WorkstreamEvent;
+use handoff::Handoff;
+pub use handoff::HandoffWork;
+pub use pinning::{PolicyUpdate, pins_differ};
 pub use policy::{Host, WorkstreamPolicy};
 pub use reason::WorkstreamReason;
 pub use state::{Workstream, WorkstreamStatus};
-pub use turn::TurnWork;
+pub use turn::{Turn, TurnWork};
 
 use crate::error::ErrorCode;
 use crate::gate::{self, Judge, Verdict};
-use crate::machine::{Context, Description, Halt, Happening, Machine};
-use crate::{json, nudge, text};
+use crate::machine::{Context, Description, Halt, Machine, Trigger};
+use crate::{codec, nudge, text};
 use serde::Serialize;
 use state::Phase;
 use ts_rs::TS;
@@ -80,37 +97,31 @@ impl<'cx> Flow<'_, 'cx> {
 impl Machine for Workstreams {
     type State = Workstream;
 
-    fn step(&self, ws: &mut Workstream, what: Happening, cx: &mut Context) -> Result<(), Halt> {
+    fn step(&self, ws: &mut Workstream, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
         let checks = ws.gate.running_effect();
         let turn = ws.phase.effect();
         let mut flow = Flow { ws, rules: self, cx, output: WorkstreamOutput::default() };
-        match what {
-            Happening::Event(event) if flow.is_hooked() => flow.on_conversation_event(event)?,
-            Happening::Event(event) => {
-                flow.on_event(json::read(event, ErrorCode::InvalidEvent)?)?
-            }
-            Happening::Claim(effect) if Some(effect) == turn => {
+        match trigger {
+            Trigger::Event(event) if flow.is_hooked() => flow.on_conversation_event(event)?,
+            Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
+            Trigger::Claim(effect) if Some(effect) == turn => {
                 flow.reading(&|flow| flow.deliver(effect))?
             }
-            Happening::Result(effect, result) if Some(effect) == turn => {
-                flow.on_turn_result(json::read(result, ErrorCode::InvalidEvent)?);
+            Trigger::Result(effect, result) if Some(effect) == turn => {
+                flow.on_turn_result(codec::read(result, ErrorCode::InvalidEvent)?);
             }
-            Happening::Lost { effect, cause, .. } if Some(effect) == turn => {
-                flow.on_turn_lost(cause)
-            }
-            Happening::Result(effect, result) if Some(effect) == checks => {
-                flow.reading(&|flow| {
-                    let verdict = flow.judge().take_results(result)?;
-                    flow.on_verdict(verdict)
-                })?
-            }
-            Happening::Lost { effect, attempt, cause } if Some(effect) == checks => {
+            Trigger::Lost { effect, cause, .. } if Some(effect) == turn => flow.on_turn_lost(cause),
+            Trigger::Result(effect, result) if Some(effect) == checks => flow.reading(&|flow| {
+                let verdict = flow.judge().take_results(result)?;
+                flow.on_verdict(verdict)
+            })?,
+            Trigger::Lost { effect, attempt, cause } if Some(effect) == checks => {
                 flow.reading(&|flow| {
                     let verdict = flow.judge().lose_run(effect, attempt, cause)?;
                     flow.on_verdict(verdict)
                 })?
             }
-            Happening::Lost { effect, attempt, cause } => {
+            Trigger::Lost { effect, attempt, cause } => {
                 flow.cx.postpone(effect, self.policy.backoff_ms(attempt).max(1_000));
                 let message = format!("Another record could not be told: {}.", text::label(cause));
                 flow.cx.remark(WorkstreamReason::SendFailed, message);

@@ -5,18 +5,18 @@ use super::WorkstreamReason::{self, *};
 use super::state::Phase;
 use crate::machine::{Halt, failed_read};
 use crate::nudge::{
-    self, Children, Moment, NudgeReason, QueueEntry, Reads, Settings, TaskList, TaskStatus,
+    self, Children, IdleContext, NudgeReason, QueueEntry, Reads, Settings, TaskList, TaskStatus,
 };
 use crate::text::{self, counted};
 
 /// Everything that planning or a drain asks for, read beforehand so that a failure is never silent.
-pub(super) struct Known<'a> {
+pub(super) struct Outstanding<'a> {
     settings: &'a Settings,
     pub tasks: TaskList,
     children: Children,
 }
 
-impl Reads for Known<'_> {
+impl Reads for Outstanding<'_> {
     fn advice_enabled(&self) -> Result<bool, Halt> {
         Ok(self.settings.enabled)
     }
@@ -61,24 +61,28 @@ impl<'a> Flow<'a, '_> {
         }
     }
 
-    pub(super) fn nothing_known(&self) -> Known<'a> {
-        Known {
+    pub(super) fn nothing_outstanding(&self) -> Outstanding<'a> {
+        Outstanding {
             settings: &self.rules.nudge,
             tasks: TaskList::Absent,
             children: Children::default(),
         }
     }
 
-    pub(super) fn read_outstanding(&mut self) -> Result<Known<'a>, Halt> {
+    pub(super) fn read_outstanding(&mut self) -> Result<Outstanding<'a>, Halt> {
         let tasks = self.read_tasks()?;
         self.read_children()?;
         self.lose_silent_children();
-        Ok(Known { settings: &self.rules.nudge, tasks, children: self.ws.children.active().into() })
+        Ok(Outstanding {
+            settings: &self.rules.nudge,
+            tasks,
+            children: self.ws.children.active().into(),
+        })
     }
 
     /// Decides the stop if tasks or children have anything to say about it, and says whether so.
-    pub(super) fn attend_to(&mut self, known: &Known) -> Result<bool, Halt> {
-        let tasks = &known.tasks;
+    pub(super) fn attend_to(&mut self, outstanding: &Outstanding) -> Result<bool, Halt> {
+        let tasks = &outstanding.tasks;
         if !self.ws.has_news() && !self.ws.nudges.abandoned && self.needs_answer(tasks) {
             // Such a hold is looked at again whenever anything happens, but is checked only once.
             let checked = matches!(self.ws.phase, Phase::Held(Question | TaskNeedsUser));
@@ -87,11 +91,11 @@ impl<'a> Flow<'a, '_> {
                 return Ok(true);
             }
         }
-        self.plan_nudges(known)?;
+        self.plan_nudges(outstanding)?;
         let blocked = tasks.rows().iter().filter(|task| task.status == TaskStatus::Blocked).count();
         if self.ws.has_news() {
             self.wake()?;
-        } else if !known.children.is_empty() && !self.is_hooked() {
+        } else if !outstanding.children.is_empty() && !self.is_hooked() {
             self.wait(AwaitingChildren, format!("Waiting for {}.", self.ws.children.names()));
         } else if self.ws.nudges.abandoned {
             self.hold_for_interrupt()?;
@@ -104,8 +108,8 @@ impl<'a> Flow<'a, '_> {
         Ok(true)
     }
 
-    fn plan_nudges(&mut self, known: &Known) -> Result<(), Halt> {
-        let moment = Moment {
+    fn plan_nudges(&mut self, outstanding: &Outstanding) -> Result<(), Halt> {
+        let idle = IdleContext {
             now: self.cx.now,
             // Each turn is a message and its answer.
             message_count: self.ws.turns.saturating_mul(2),
@@ -113,8 +117,8 @@ impl<'a> Flow<'a, '_> {
             tools: &self.rules.nudge.tools,
             quotes_titles: true,
         };
-        let planning = self.ws.nudges.plan(&moment, known)?;
-        let at_stake = [known.tasks.has_open(), !known.children.is_empty()];
+        let planning = self.ws.nudges.plan(&idle, outstanding)?;
+        let at_stake = [outstanding.tasks.has_open(), !outstanding.children.is_empty()];
         let outcomes = [planning.idle_tasks, planning.idle_children];
         let is_new_stop = self.ws.phase == Phase::Deciding;
         for ((reason, outcome), at_stake) in

@@ -3,9 +3,9 @@
 use super::Flow;
 use super::WorkstreamReason::{self, *};
 use super::allowance::Allowance;
+use super::backoff::Backoff;
 use super::event::HumanMessage;
 use super::state::*;
-use super::trouble::Trouble;
 use super::turn::end_of;
 use crate::error::{Error, ErrorCode};
 use crate::{push_bounded, text};
@@ -59,11 +59,11 @@ impl Flow<'_, '_> {
             if !starts_task {
                 self.remember(&text);
             }
-            let letter = Letter { states_task: starts_task, ..Letter::of_person(text) };
+            let prompt = Prompt { states_task: starts_task, ..Prompt::of_person(text) };
             if delivered {
-                return self.follow_turn(letter);
+                return self.follow_turn(prompt);
             }
-            letter.add_to(&mut self.ws.outbox.from_person);
+            prompt.add_to(&mut self.ws.outbox.from_person);
         }
         if !self.is_busy() {
             self.cancel_work();
@@ -72,20 +72,20 @@ impl Flow<'_, '_> {
     }
 
     /// The harness has started a turn of its own with a person's message.
-    fn follow_turn(&mut self, letter: Letter) -> Result<(), Error> {
+    fn follow_turn(&mut self, prompt: Prompt) -> Result<(), Error> {
         self.cut_turn_short();
         self.ws.outbox.carry_on = false;
         if self.ws.pinning == Some(Pinning::Begin) {
             self.ws.pinning = Some(Pinning::BeginLate);
         }
-        self.begin_turn(None, letter, None)
+        self.begin_turn(None, prompt, None)
     }
 
     /// Moves the queued messages to the outbox, from where they cannot be withdrawn.
     pub(super) fn take_interjections(&mut self) {
         if let Some(text) = std::mem::take(&mut self.ws.nudges.interjections).render() {
             self.remember(&text);
-            Letter::of_person(text).add_to(&mut self.ws.outbox.from_person);
+            Prompt::of_person(text).add_to(&mut self.ws.outbox.from_person);
         }
     }
 
@@ -119,8 +119,8 @@ impl Flow<'_, '_> {
 
     /// Some clients report every prompt as the user's, ours included, and some wrap it first.
     fn is_our_own(&self, text: &str, delivered: bool) -> bool {
-        let is_echo = |sent: &Letter| match sent.from_person {
-            true => text == self.dress(sent),
+        let is_echo = |sent: &Prompt| match sent.from_person {
+            true => text == self.render(sent),
             false => text.contains(&sent.body),
         };
         text::digest(text.trim()) == self.ws.last_wake
@@ -135,7 +135,7 @@ impl Flow<'_, '_> {
             task: text.to_owned(),
             pinning: Some(Pinning::Begin),
             progress: progress.for_next_task(),
-            afterwards: super::Afterwards::starting(turns, &usage),
+            handoff: super::Handoff::starting(turns, &usage),
             paused,
             turns,
             usage,
@@ -157,7 +157,7 @@ impl Flow<'_, '_> {
     fn refresh(&mut self) {
         self.ws.allowance = Allowance { since: self.cx.now, ..Allowance::default() };
         self.ws.progress.stagnant_wakes = 0;
-        self.ws.trouble = Trouble::default();
+        self.ws.backoff = Backoff::default();
         self.ws.nudges.note_real_send();
         self.ws.nudges.queue.drop_nudges();
         self.ws.outbox.from_gate = None;
@@ -183,11 +183,11 @@ impl Flow<'_, '_> {
         }
         if self.ws.phase != Phase::Held(Interrupted) {
             self.cut_turn_short();
-            self.ws.trouble.wait = None;
+            self.ws.backoff.wait = None;
         }
-        let Outbox { shelved, unsent, from_person, .. } = std::mem::take(&mut self.ws.outbox);
-        for letter in [shelved, unsent, from_person].into_iter().flatten() {
-            letter.add_to(&mut self.ws.outbox.shelved);
+        let Outbox { deferred, unsent, from_person, .. } = std::mem::take(&mut self.ws.outbox);
+        for prompt in [deferred, unsent, from_person].into_iter().flatten() {
+            prompt.add_to(&mut self.ws.outbox.deferred);
         }
         self.cx.remark(EventRecorded, "A person interrupted.");
     }
@@ -217,7 +217,24 @@ impl Flow<'_, '_> {
         }
     }
 
-    pub(super) fn on_resume(&mut self, repin: bool) {
+    pub(super) fn on_resume(&mut self, text: Option<String>, repin: bool) -> Result<(), Error> {
+        // A message ends any hold but a pause by itself.
+        let message_suffices = text.is_some() && !repin && !self.ws.paused;
+        if let Some(text) = text {
+            self.on_message(HumanMessage {
+                text,
+                delivered: None,
+                message_id: None,
+                parent: None,
+            })?;
+        }
+        if !message_suffices {
+            self.resume(repin);
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, repin: bool) {
         self.ws.paused = false;
         if self.is_over() {
             return;

@@ -1,10 +1,14 @@
 //! The workstream's policy keys, and what it knows about its host.
 
+use crate::codec;
+use crate::error::{Error, ErrorCode};
 use serde::Deserialize;
+use serde_json::Value;
 use std::num::NonZeroU32;
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct WorkstreamPolicy {
     /// Wakes for each message from a person.
@@ -82,4 +86,10 @@ pub struct Host {
     pub hooked: Option<bool>,
     /// A turn is only on offer until a `turn_acknowledged` event takes it.
     pub acknowledges: Option<bool>,
+}
+
+impl Host {
+    pub fn read(host: &Value) -> Result<Self, Error> {
+        Ok(codec::read::<Option<_>>(host, ErrorCode::InvalidPolicy)?.unwrap_or_default())
+    }
 }

@@ -34,7 +34,7 @@ fn key(task: &TaskRow) -> String {
 fn keys(tasks: &TaskList, finished: bool) -> Vec<String> {
     let picked = tasks.rows().iter().filter(|task| (task.status == TaskStatus::Done) == finished);
     let mut keys: Vec<_> = picked.map(key).collect();
-    text::sort(&mut keys);
+    keys.sort();
     keys
 }
 
@@ -50,7 +50,7 @@ fn unmatched(keys: &[String], others: &[String]) -> usize {
 
 fn merged(one: &[String], other: &[String]) -> Vec<String> {
     let mut all = [one, other].concat();
-    text::sort(&mut all);
+    all.sort();
     all
 }
 

@@ -2,9 +2,9 @@
 
 use super::WorkstreamReason;
 use super::allowance::Allowance;
+use super::backoff::Backoff;
 use super::children::{Children, Parent};
 use super::progress::{Counts, Progress};
-use super::trouble::Trouble;
 use crate::gate::{Gate, Usage};
 use crate::machine::{EffectId, Time};
 use crate::nudge::{LastTurn, Nudges};
@@ -58,7 +58,7 @@ impl Phase {
 pub struct LiveTurn {
     /// `None` when the harness runs the turn and will report its end.
     pub effect: Option<EffectId>,
-    pub sent: Letter,
+    pub sent: Prompt,
     pub started_at: Time,
     /// What a harness has yet to acknowledge. Until then, the agent has not seen it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,20 +68,20 @@ pub struct LiveTurn {
 /// The body of a turn's message, kept until the turn ends well so that it can be sent again.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Letter {
+pub struct Prompt {
     pub body: String,
     pub from_person: bool,
     pub states_task: bool,
     pub brings_results: bool,
 }
 
-impl Letter {
+impl Prompt {
     pub fn of_person(body: String) -> Self {
         Self { body, from_person: true, ..Self::default() }
     }
 
     /// Puts it after whatever the slot holds, so that neither is lost.
-    pub fn add_to(self, slot: &mut Option<Letter>) {
+    pub fn add_to(self, slot: &mut Option<Prompt>) {
         let Some(earlier) = slot else { return *slot = Some(self) };
         earlier.body = format!("{}\n\n{}", earlier.body, self.body);
         earlier.from_person |= self.from_person;
@@ -95,10 +95,11 @@ impl Letter {
 #[serde(default)]
 pub struct Outbox {
     /// The message of a turn that failed.
-    pub unsent: Option<Letter>,
+    pub unsent: Option<Prompt>,
     /// What was still to be said at an interrupt. It waits for a person.
-    pub shelved: Option<Letter>,
-    pub from_person: Option<Letter>,
+    #[serde(rename = "shelved")]
+    pub deferred: Option<Prompt>,
+    pub from_person: Option<Prompt>,
     pub from_gate: Option<String>,
     pub about_open_tasks: bool,
     /// A person resumed work that the agent had not finished.
@@ -149,7 +150,8 @@ pub struct Workstream {
     pub usage: Usage,
     pub outbox: Outbox,
     pub stop: Stop,
-    pub trouble: Trouble,
+    #[serde(rename = "trouble")]
+    pub backoff: Backoff,
     pub allowance: Allowance,
     pub progress: Progress,
     pub gate: Gate,
@@ -157,11 +159,20 @@ pub struct Workstream {
     pub nudges: Nudges,
     pub children: Children,
     pub parent: Option<Parent>,
-    pub afterwards: super::Afterwards,
+    #[serde(rename = "afterwards")]
+    pub handoff: super::Handoff,
     pub conversation: super::conversation::Conversation,
 }
 
 impl Workstream {
+    pub fn unacknowledged_turn(&self) -> Option<&super::Turn> {
+        match &self.phase {
+            // While a worker holds the effect, its death would still undo the turn.
+            Phase::Turn(LiveTurn { effect: None, offer, .. }) => offer.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn is_held(&self) -> bool {
         matches!(self.phase, Phase::Held(_))
     }

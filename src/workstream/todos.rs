@@ -11,7 +11,7 @@ const MAX_TODOS: usize = 1_000;
 
 /// What is empty is not known, or has not changed.
 #[derive(Clone, Default, Serialize, Deserialize, TS)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Todo {
     pub id: String,
     pub title: String,

@@ -2,9 +2,9 @@
 
 use super::Flow;
 use super::WorkstreamReason::*;
+use super::backoff::Backoff;
 use super::progress::Counts;
 use super::state::*;
-use super::trouble::Trouble;
 use crate::error::{Error, ErrorCode};
 use crate::gate::{Usage, add_usage};
 use crate::machine::EffectId;
@@ -45,6 +45,7 @@ pub enum StopReason {
 }
 
 #[derive(Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct TurnEnd {
     /// The agent's last message.
@@ -66,7 +67,7 @@ impl Flow<'_, '_> {
     pub(super) fn begin_turn(
         &mut self,
         effect: Option<EffectId>,
-        sent: Letter,
+        sent: Prompt,
         offer: Option<Turn>,
     ) -> Result<(), Error> {
         self.ws.turns = self.ws.turns.saturating_add(1);
@@ -147,10 +148,10 @@ impl Flow<'_, '_> {
             .map(|error| format!(": {}", text::label(error)))
             .unwrap_or_default();
         let turn = self.ws.turns;
-        let trouble = &mut self.ws.trouble;
+        let backoff = &mut self.ws.backoff;
         let (reason, cause, wait_ms) = match end.stop.unwrap_or(StopReason::Completed) {
             StopReason::Completed => {
-                *trouble = Trouble::default();
+                *backoff = Backoff::default();
                 let excused = sent.is_none_or(|sent| sent.from_person || sent.brings_results);
                 let uncounted = Some(if excused { Counts::Never } else { Counts::IfIdle });
                 let tool_calls = end.tool_calls.unwrap_or_default();
@@ -168,13 +169,13 @@ impl Flow<'_, '_> {
             }
             // Its next turn can start afresh, so there is no compaction to wait for.
             StopReason::ContextOverflow
-                if self.rules.host.forgetful == Some(true) && trouble.overflows == 0 =>
+                if self.rules.host.forgetful == Some(true) && backoff.overflows == 0 =>
             {
-                trouble.overflows = 1;
+                backoff.overflows = 1;
                 (TurnCrashed, "The agent's context overflowed".to_owned(), None)
             }
             StopReason::ContextOverflow => {
-                trouble.overflows = trouble.overflows.saturating_add(1);
+                backoff.overflows = backoff.overflows.saturating_add(1);
                 (
                     AwaitingCompaction,
                     "The agent's context overflowed".to_owned(),
@@ -193,12 +194,12 @@ impl Flow<'_, '_> {
         if let Some(sent) = sent {
             sent.add_to(&mut self.ws.outbox.unsent);
         }
-        self.ws.trouble.failed_turns =
-            self.ws.trouble.failed_turns.saturating_add(u32::from(wait_ms.is_none()));
-        let backoff_ms = self.rules.policy.backoff_ms(self.ws.trouble.failed_turns);
+        self.ws.backoff.failed_turns =
+            self.ws.backoff.failed_turns.saturating_add(u32::from(wait_ms.is_none()));
+        let backoff_ms = self.rules.policy.backoff_ms(self.ws.backoff.failed_turns);
         let wait_ms = wait_ms.unwrap_or(backoff_ms);
         // A wait or the last failure's hold names the cause, and in these cases neither follows.
-        let at_once = wait_ms == 0 && self.ws.trouble.failed_turns < self.rules.policy.failures();
+        let at_once = wait_ms == 0 && self.ws.backoff.failed_turns < self.rules.policy.failures();
         if at_once || self.ws.paused || self.ws.nudges.interjections.render().is_some() {
             self.cx.explain(reason, format!("{}.", cause.trim_end_matches('.')));
         }

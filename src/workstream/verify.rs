@@ -65,8 +65,9 @@ impl Flow<'_, '_> {
 
     /// Takes the outcome of a run of checks, during which tasks and children may have changed.
     pub(super) fn on_verdict(&mut self, verdict: Option<Verdict>) -> Result<(), Halt> {
-        let known = if verdict.is_some() { self.read_outstanding()? } else { self.nothing_known() };
-        self.act_on(verdict, &known.tasks)
+        let outstanding =
+            if verdict.is_some() { self.read_outstanding()? } else { self.nothing_outstanding() };
+        self.act_on(verdict, &outstanding.tasks)
     }
 
     fn act_on(&mut self, verdict: Option<Verdict>, tasks: &TaskList) -> Result<(), Halt> {

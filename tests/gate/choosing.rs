@@ -196,3 +196,20 @@ fn a_tool_used_during_the_checks_does_not_spoil_their_rerun() {
     assert_eq!(verdict(host.perform(json!([passing()]))), Value::Null);
     assert_verdict(&verdict(host.perform(json!([passing()]))), "accept", "verification_passed");
 }
+
+#[test]
+fn the_scripts_of_a_hundred_packages_are_read_in_as_few_rounds_as_those_of_one() {
+    let halts_with = |packages: usize| {
+        let check = |n| json!({"command": "npm test", "dir": format!("packages/{n}")});
+        let checks: Vec<_> = (0..packages).map(check).collect();
+        let mut host = Host::new("gate/a", json!({"checks": checks}));
+        for n in 0..packages {
+            let manifest = r#"{"scripts": {"test": "node --test"}}"#;
+            host.project.write(&format!("packages/{n}/package.json"), manifest);
+        }
+        host.send(json!({"type": "task_started", "task": "Fix it"}));
+        assert!(host.reads.len() > packages);
+        host.halts
+    };
+    assert_eq!(halts_with(100), halts_with(1));
+}

@@ -74,10 +74,13 @@ fn a_bad_policy_is_refused_by_field() {
 }
 
 #[test]
-fn input_that_is_not_json_or_is_nested_too_deep_is_refused() {
-    for input in ["", "{", &"[".repeat(100_000)] {
-        assert_eq!(started().try_text(input).unwrap_err().code, ErrorCode::InvalidEvent);
-    }
+fn input_that_is_nested_too_deep_is_refused() {
+    let deep = (0..100).fold(json!(0), |inner, _| json!([inner]));
+    let error = started().try_send(json!({"type": "turn_finished", "trace": deep})).unwrap_err();
+    assert_eq!(
+        (error.code, error.hint.as_str()),
+        (ErrorCode::InvalidEvent, "it is nested over 100 deep")
+    );
 }
 
 #[test]

@@ -87,7 +87,8 @@ fn a_parked_list_says_which_task_needs_a_person() {
     let mut host = coordinator();
     host.set_tasks(json!([task("1", "pending"), task("3", "needs_user")]));
     host.idle();
-    assert!(host.outcome.decision.contains("task 3 needs you"), "{}", host.outcome.decision);
+    let decision = json!(host.outcome.decision).to_string();
+    assert!(decision.contains("task 3 needs you"), "{decision}");
 }
 
 #[test]

@@ -139,7 +139,7 @@ impl Host {
     }
 
     fn output(&self) -> Value {
-        serde_json::from_str::<Value>(&self.outcome.decision).unwrap()["output"].take()
+        json!(self.outcome.decision.output)
     }
 
     fn may_wake(&self) -> bool {

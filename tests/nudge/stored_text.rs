@@ -3,7 +3,7 @@
 use super::*;
 use afterturn::machine::Halt;
 use afterturn::nudge::{Children, TaskList, TaskRow, TaskStatus};
-use afterturn::nudge::{LastTurn, Moment, Nudges, QueueEntry, Reads, Tools};
+use afterturn::nudge::{IdleContext, LastTurn, Nudges, QueueEntry, Reads, Tools};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -127,7 +127,7 @@ impl Reads for Titled {
 /// The lines of the body that quotes titles, with each quoted one reduced to its bar.
 fn outline(tasks: Vec<Row>) -> Vec<String> {
     let (last_turn, tools) = (&LastTurn::default(), &Tools::default());
-    let moment = Moment { now: 0, message_count: 2, last_turn, tools, quotes_titles: true };
+    let moment = IdleContext { now: 0, message_count: 2, last_turn, tools, quotes_titles: true };
     let mut nudges = Nudges::default();
     nudges.plan(&moment, &Titled(tasks)).ok().unwrap();
     let is_break = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');

@@ -7,9 +7,9 @@ mod support;
 mod arbitrary;
 mod backlog;
 mod consolidation;
-mod custody;
 #[cfg(not(target_arch = "wasm32"))]
 mod fuzz;
+mod lifecycle;
 mod promotion;
 mod provider;
 mod reflection;

@@ -1,7 +1,5 @@
 //! The supervisor's policy, given boards as JSON.
 
-#[path = "../support/cells.rs"]
-mod cells;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -18,9 +16,7 @@ mod reports;
 mod settings;
 mod texts;
 
-use afterturn::json;
 use afterturn::supervisor::{PlanOptions, Planner};
-use cells::cells_of;
 use serde_json::{Value, json};
 use support::{Host, assert_has, each};
 
@@ -99,24 +95,16 @@ impl Board {
         self
     }
 
-    fn plan_in_batches(&self, size: usize) -> Value {
+    fn plan(&self) -> Value {
         let mut planner = Planner::default();
-        for batch in self.cards.chunks(size) {
-            let cells: Vec<_> = batch.iter().flat_map(cells_of).collect();
-            planner.add(batch.len(), &cells.join("\0")).unwrap();
-        }
+        self.cards.iter().for_each(|card| planner.add(card).unwrap());
         let options = PlanOptions {
             kanban: self.kanban.clone(),
             now: self.ledger.now,
             own_board: self.own,
             unsaved: serde_json::from_value(self.unsaved.clone()).unwrap(),
         };
-        let plan = planner.plan(self.ledger.stored.as_deref(), options).unwrap();
-        serde_json::from_str(&json::write(&plan).unwrap()).unwrap()
-    }
-
-    fn plan(&self) -> Value {
-        self.plan_in_batches(usize::MAX)
+        json!(planner.plan(self.ledger.stored.as_deref(), options).unwrap())
     }
 
     fn keys(&self) -> Vec<String> {

@@ -40,17 +40,10 @@ fn unknown_fields_and_odd_comments_are_passed_over() {
 }
 
 #[test]
-fn cells_that_run_out_or_are_no_json_cost_only_their_cards() {
-    for cells in ["", "'A\0'done", "[{"] {
-        let mut planner = Planner::default();
-        planner.add(2, cells).unwrap();
-        assert_eq!(planner.plan(None, PlanOptions::default()).unwrap().warnings.len(), 2);
-    }
-}
-
-#[test]
 fn a_board_of_over_a_million_cards_is_refused() {
-    assert_eq!(Planner::default().add(1_000_001, "").unwrap_err().code, ErrorCode::TooLarge);
+    let (mut planner, card) = (Planner::default(), json!({"id": "A", "status": "todo"}));
+    (0..1_000_000).for_each(|_| planner.add(&card).unwrap());
+    assert_eq!(planner.add(&card).unwrap_err().code, ErrorCode::TooLarge);
 }
 
 #[test]

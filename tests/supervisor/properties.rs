@@ -55,14 +55,13 @@ fn model_text() -> impl Strategy<Value = String> {
 
 proptest! {
     #[test]
-    fn order_and_batches_make_no_difference(
+    fn order_makes_no_difference(
         (cards, shuffled) in cards().prop_flat_map(|cards| (Just(cards.clone()), Just(cards).prop_shuffle())),
         slots in 1..4u64,
-        batch in 1..6usize,
     ) {
         let (mut plain, mut mixed) = (board(&cards, slots), board(&shuffled, slots));
         for _ in 0..2 {
-            prop_assert_eq!(mixed.plan_in_batches(batch), plain.tick());
+            prop_assert_eq!(mixed.plan(), plain.tick());
             mixed.tick();
         }
     }

@@ -10,8 +10,8 @@ mod project;
 
 use afterturn::error::Error;
 use afterturn::gate::output::{CheckKind, Exit, Reader, Stream};
-use afterturn::kinds::Step;
-use afterturn::machine::{Halt, Need, Outcome};
+use afterturn::machine::{Need, Outcome, Reply, StepResult};
+use afterturn::step::Step;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -27,12 +27,16 @@ pub struct Host {
     /// Such as `{"forgetful": true}`.
     pub traits: Value,
     pub offers: Vec<String>,
+    /// Whether the policy is in a file that the agent could edit.
+    pub pinned: bool,
     pub now: u64,
     pub project: project::Project,
     pub stored: Option<String>,
     pub journal: Vec<Value>,
     /// Every fact asked for, with its argument.
     pub reads: Vec<(String, Value)>,
+    /// How many times a decision has halted for reads.
+    pub halts: usize,
     /// That of the last input that was not refused.
     pub outcome: Outcome,
     callbacks: BTreeMap<String, Callback>,
@@ -46,11 +50,13 @@ impl Host {
             policy,
             traits: json!({}),
             offers: PROJECT_FACTS.map(str::to_owned).to_vec(),
+            pinned: false,
             now: START,
             project: project::Project::default(),
             stored: None,
             journal: Vec::new(),
             reads: Vec::new(),
+            halts: 0,
             outcome: Outcome::default(),
             callbacks: BTreeMap::new(),
         }
@@ -85,19 +91,20 @@ impl Host {
         self.offers.retain(|offer| offer != fact);
     }
 
-    pub fn try_text(&mut self, input: &str) -> Result<Value, Error> {
-        let setup = json!({"policy": self.policy, "offers": self.offers, "host": self.traits});
-        let (setup, stored) = (setup.to_string(), self.stored.as_deref());
+    pub fn try_input(&mut self, input: Value) -> Result<Value, Error> {
+        let setup = json!({
+            "policy": self.policy, "offers": self.offers, "host": self.traits, "pinned": self.pinned,
+        });
+        let stored = self.stored.as_deref();
         let mut step = Step::open(&self.key, &self.place, &setup, stored, input, self.now)?;
         loop {
-            match step.run() {
-                Ok(outcome) => return Ok(self.commit(outcome)),
-                Err(Halt::Error(error)) => return Err(error),
-                Err(Halt::Need(need)) => {
-                    let answer = self.read(&need).map(|answer| answer.to_string());
-                    step.answer(*need, answer.as_deref().map_err(String::as_str));
-                }
-            }
+            let needs = match step.run()? {
+                StepResult::Decided { outcome } => return Ok(self.commit(outcome)),
+                StepResult::Needs { needs } => needs,
+            };
+            self.halts += 1;
+            let reply = |need| self.read(need).map_or_else(Reply::Failure, Reply::Value);
+            step.answer(needs.iter().map(reply).collect());
         }
     }
 
@@ -117,11 +124,7 @@ impl Host {
             self.journal.retain(|entry| entry["seq"].as_u64() >= Some(first));
         }
         self.outcome = outcome;
-        parse(&self.outcome.decision)
-    }
-
-    pub fn try_input(&mut self, input: Value) -> Result<Value, Error> {
-        self.try_text(&input.to_string())
+        json!(self.outcome.decision)
     }
 
     #[track_caller]
@@ -219,7 +222,12 @@ impl Host {
     #[track_caller]
     pub fn effect(&self) -> Value {
         let mut effects = self.effects();
-        assert_eq!(effects.len(), 1, "expected one open effect in {}", self.outcome.decision);
+        assert_eq!(
+            effects.len(),
+            1,
+            "expected one open effect in {}",
+            json!(self.outcome.decision)
+        );
         effects.remove(0)
     }
 

@@ -15,6 +15,7 @@ mod limits;
 mod offers;
 mod order;
 mod pauses;
+mod pinning;
 mod questions;
 mod speaking;
 mod task_lists;

@@ -1,20 +1,29 @@
-// Checks on a caller's values that the core cannot make, because they could never reach it.
+// Makes a caller's values safe to cross into the module, which can take only plain, bounded data.
 import type { ErrorCode } from "../../pkg/types.js";
 import { AfterturnError, wrap } from "./errors.ts";
 
 /** A record holds a value some levels further in, and the core reads 127 at most. */
 const MAX_DEPTH = 100;
-/** Well past the core's own limit, which is exact. Shared objects can spell out without end. */
-export const MAX_CHARACTERS = 32 << 20;
+/** Well past the core's own limit. An object that is shared many times has JSON without end. */
+const MAX_CHARACTERS = 32 << 20;
 
-/** For each value, which takes at least 2 of the core's 8 MiB. */
+/** What each value counts for, so that millions of tiny ones reach the limit too. */
 const CHARGE = 8;
 
-export const tooLarge = (): AfterturnError =>
-  new AfterturnError({ code: "too_large", path: "", hint: "the input is far over 8 MiB" });
-
-/** Throws, in bounded time, if the value's JSON would be too deep or far too long. */
-export const checkBounds = (value: unknown): void => void roomAfter(value, 0, MAX_CHARACTERS);
+/**
+ * A copy that holds what the value's JSON would: no getter, class, function or cycle. `code` is for
+ * a value that has no JSON. Throws, in bounded time, if it is too deep or far too long.
+ */
+export function plain<T>(
+  value: T,
+  code: ErrorCode,
+  replacer?: (key: string, value: unknown) => unknown,
+): T {
+  return reading(code, () => {
+    roomAfter(value, 0, MAX_CHARACTERS);
+    return typeof value === "string" ? value : JSON.parse(JSON.stringify(value, replacer) ?? "null");
+  });
+}
 
 function roomAfter(given: unknown, depth: number, before: number): number {
   let room = before - CHARGE;
@@ -33,7 +42,7 @@ function roomAfter(given: unknown, depth: number, before: number): number {
         room = roomAfter(fields[key], depth + 1, room - key.length);
     }
   }
-  if (room < 0) throw tooLarge();
+  if (room < 0) throw new AfterturnError({ code: "too_large", path: "", hint: "the input is far over 8 MiB" });
   return room;
 }
 

@@ -1,6 +1,6 @@
 import type { Check, CheckKind, Exit, Purpose, Reading } from "../../pkg/types.js";
-import { checkText, reading } from "./bounds.ts";
-import { Handle, loadCore, toJson } from "./core.ts";
+import { checkText, plain, reading } from "./bounds.ts";
+import { Handle, loadCore } from "./core.ts";
 import type { Execution, Performers } from "./driver.ts";
 import { messageOf } from "./errors.ts";
 import type { Awaitable } from "./store.ts";
@@ -36,7 +36,7 @@ export async function readCheck(
     "command",
   );
   await loadCore();
-  const kind = toJson(check.kind, "invalid_event");
+  const kind = plain(check.kind, "invalid_event");
   const reader = new Handle(({ OutputReader }) => new OutputReader(check.command, kind));
   const write: Write = (stream, output) => {
     const bytes = typeof output === "string" ? new TextEncoder().encode(output) : output;
@@ -52,9 +52,9 @@ export async function readCheck(
       write("stdout", ended.stdout ?? "");
       write("stderr", ended.stderr ?? "");
       const { exit_code, signal, timed_out } = ended;
-      return toJson({ exit_code, signal, timed_out }, "invalid_event");
+      return plain({ exit_code, signal, timed_out }, "invalid_event");
     });
-    return JSON.parse(reader.take((open) => open.finish(exit)));
+    return reader.take((open) => open.finish(exit));
   } finally {
     reader.release();
   }

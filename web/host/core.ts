@@ -1,8 +1,7 @@
 // The bindings' types name Symbol.dispose, which a user's own `lib` may lack.
 /// <reference lib="esnext.disposable" preserve="true" />
 import * as bindings from "../../pkg/afterturn.js";
-import type { ErrorCode, ErrorData } from "../../pkg/types.js";
-import { checkBounds, reading } from "./bounds.ts";
+import type { ErrorData } from "../../pkg/types.js";
 import { AfterturnError, wrap } from "./errors.ts";
 import type { Awaitable } from "./store.ts";
 
@@ -28,13 +27,15 @@ export async function loadCore(): Promise<void> {
   }
 }
 
+const isRefusal = (thrown: unknown): thrown is ErrorData => "hint" in Object(thrown);
+
 /** Calls into the module. What it refuses becomes a typed error, and a trap costs one call. */
 export function core<T>(call: (module: typeof bindings) => T): T {
   try {
     return call(bindings);
   } catch (error) {
     if (error instanceof AfterturnError) throw error;
-    if (typeof error === "string") throw new AfterturnError(JSON.parse(error) as ErrorData);
+    if (isRefusal(error)) throw new AfterturnError(error);
     if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) {
       traps++;
       bindings.discard_instance();
@@ -78,24 +79,3 @@ export class Handle<T extends { free(): void }> {
     if (this.#value && !this.lost) this.take((value) => value.free());
   }
 }
-
-/** JSON that the core can read. `code` is for a value that has none, such as a cycle. */
-export function toJson(
-  value: unknown,
-  code: ErrorCode,
-  replacer?: (key: string, value: unknown) => unknown,
-): string {
-  return reading(code, () => {
-    checkBounds(value);
-    return wellFormed(JSON.stringify(value, replacer) ?? "null");
-  });
-}
-
-/** An escaped backslash, a surrogate pair, or else a lone surrogate. */
-const ESCAPE = /\\\\|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|(\\ud[89a-f][\da-f]{2})/gi;
-
-/** JSON text without lone surrogates, which Rust's strings cannot hold. */
-export const wellFormed = (json: string): string =>
-  json.includes("\\u")
-    ? json.replace(ESCAPE, (found, lone?: string) => (lone ? "\\ufffd" : found))
-    : json;

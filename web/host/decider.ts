@@ -1,9 +1,8 @@
-import type { HostTraits, Input, Outcome, Policy } from "../../pkg/types.js";
-import { checkText } from "./bounds.ts";
+import type { Input, Need, Outcome, Policy, StepResult, Reply, Setup } from "../../pkg/types.js";
+import { checkText, plain } from "./bounds.ts";
 import { after, type Clock, systemClock } from "./clock.ts";
-import { core, Handle, loadCore, toJson } from "./core.ts";
+import { core, Handle, loadCore } from "./core.ts";
 import { messageOf } from "./errors.ts";
-import { questionIn } from "./question.ts";
 import type { Awaitable } from "./store.ts";
 
 /** Callbacks by name. Each takes one object, which holds the record's `id`. */
@@ -19,125 +18,115 @@ export interface DeciderOptions {
   readTimeoutMs?: number;
 }
 
-/** What makes one host's decisions differ from another's. */
-export interface Equipment {
-  kind: string;
+/** What one record is decided with. */
+export interface RecordConfig {
   callbacks: Callbacks;
-  /** Stored with each record, so it may also hold what a later process needs to take over. */
-  traits?: HostTraits;
-  /** For a host that outlives its policy. It is asked before each decision. */
-  currentPolicy?(): Promise<Policy>;
-  /** For a host whose records differ. It is asked before each decision, and replaces the above. */
-  outfit?(state: string | undefined): Outfit;
+  /** Stored with the record, so it may also hold what a later process needs to take over. */
+  traits?: Setup["host"];
+  policy?: Policy;
+  /**
+   * The policy is in a file that the agent could edit, so the core decides when a change to it
+   * applies. In place of `policy`, a `currentPolicy` callback can read the file when it is wanted.
+   */
+  pinned?: boolean;
 }
 
-/** What one record is decided with. */
-export type Outfit = Pick<Equipment, "callbacks" | "traits"> & { policy?: Policy };
-
-/** For some facts, a form that crosses more quickly than JSON, if the answer fits it. */
-export type Spellings = Record<string, (answer: unknown) => string | undefined>;
+/** What makes one host's decisions differ from another's. */
+export interface HostConfig extends Omit<RecordConfig, "policy"> {
+  kind: string;
+  /** For a host whose records differ, or that outlives its policy. Asked before each decision. */
+  configure?(key: string, state: string | undefined): Awaitable<RecordConfig>;
+}
 
 /** A decision in the making, inside the module. */
-interface Asking {
-  run(text: string, failed: boolean): string;
+interface Step<Decided> {
+  run(replies: Reply[]): StepResult<Decided>;
   free(): void;
 }
 
-/** Hands a decision its answer, and gives what it says next. */
-type Reply = (open: Asking) => string;
+const failure = (error: unknown): Reply => ({ failure: messageOf(error) });
 
-const reply =
-  (text: string, failed = false): Reply =>
-  (open) =>
-    open.run(text, failed);
-const failure = (error: unknown): Reply => reply(messageOf(error), true);
+const answer = (value: unknown): Reply => ({ value: plain(value, "read_failed") });
+
+const isReady = (reply: Awaitable<Reply>): reply is Reply => !(reply instanceof Promise);
+
+function setupOf({ callbacks, traits, policy, pinned }: RecordConfig): Setup {
+  const offers = Object.keys(callbacks).filter((name) => callbacks[name]);
+  return plain({ policy, offers, host: traits, pinned }, "invalid_policy");
+}
 
 /** Makes one decision from a stored state, reading the facts that the core asks for. */
 export class Decider {
   readonly clock: Clock;
   readonly place: string;
-  readonly kind: string;
-  readonly #callbacks: Callbacks;
+  /** For a host that has no `configure`. */
+  readonly setup: Setup;
   readonly #readTimeoutMs: number;
-  readonly setup: () => string | Promise<string>;
-  readonly #outfitted?: (state: string | undefined) => Decider;
 
-  static async create(equipment: Equipment, options: DeciderOptions): Promise<Decider> {
+  static async create(config: HostConfig, options: DeciderOptions): Promise<Decider> {
     await checkPolicy(options.policy);
-    return new Decider(equipment, options);
+    return new Decider(config, options);
   }
 
-  private constructor(equipment: Equipment, options: DeciderOptions) {
-    const { kind, callbacks, traits, currentPolicy, outfit } = equipment;
-    this.kind = kind;
+  private constructor(
+    private readonly config: HostConfig,
+    options: DeciderOptions,
+  ) {
     this.clock = options.clock ?? systemClock;
-    this.place = options.place ?? `caller:${kind}`;
-    this.#callbacks = callbacks;
+    this.place = options.place ?? `caller:${config.kind}`;
+    this.setup = setupOf({ ...config, policy: options.policy });
     this.#readTimeoutMs = options.readTimeoutMs ?? 60_000;
-    const offers = Object.keys(callbacks).filter((name) => callbacks[name]);
-    const setupWith = (policy?: Policy) =>
-      toJson({ policy, offers, host: traits }, "invalid_policy");
-    const fixed = setupWith(options.policy);
-    this.setup = currentPolicy ? () => currentPolicy().then(setupWith) : () => fixed;
-    this.#outfitted =
-      outfit &&
-      ((state) => {
-        const { policy, ...own } = outfit(state);
-        return new Decider({ kind, ...own }, { ...options, policy });
-      });
   }
 
   keyOf(id: string): string {
+    const { kind } = this.config;
     // A host with no kind of its own drives several, and names each record by its whole key.
-    return `${this.kind && `${this.kind}/`}${typeof id === "string" ? id : ""}`;
+    return `${kind && `${kind}/`}${typeof id === "string" ? id : ""}`;
   }
 
-  async decide(id: string, state: string | undefined, input: Input): Promise<Outcome> {
+  async decide(id: string, state: string | undefined, given: Input): Promise<Outcome> {
     checkText(state ?? "", "invalid_event", "state");
-    if (this.#outfitted) return this.#outfitted(state).decide(id, state, input);
-    const json = toJson(input, "invalid_event");
-    const setup = await this.setup();
-    const now = this.clock.now();
-    const key = this.keyOf(id);
-    const step = new Handle(({ Step }) => new Step(key, this.place, setup, state, json, now));
+    const [key, input] = [this.keyOf(id), plain(given, "invalid_event")];
+    const own = await this.config.configure?.(key, state);
+    const [setup, now] = [own ? setupOf(own) : this.setup, this.clock.now()];
+    const step = new Handle(({ Step }) => new Step(key, this.place, setup, state, input, now));
     try {
-      const lines = await this.run(id, step, reply(""));
+      const outcome = await this.run(id, step, (open) => open.run([]), own?.callbacks);
       // Another call trapped meanwhile, which must not cost this one its input.
-      if (lines === undefined) return await this.decide(id, state, input);
-      const [outcome = "", stored, entry, summary, decision] = lines.split("\n");
-      return { ...JSON.parse(outcome), state: stored, entry, summary, decision };
+      return outcome ?? (await this.decide(id, state, input));
     } finally {
       step.release();
     }
   }
 
   /**
-   * Answers a decision's questions until it is made, or its handle is lost. While every callback
-   * answers at once, so does this. No journal can hold what `spellings` write.
+   * Reads what a decision needs until it is made. Gives nothing if a trap takes its handle away.
+   * While every callback answers at once, so does this.
    */
-  run<T extends Asking>(
+  run<Decided, S extends Step<Decided>>(
     id: string,
-    step: Handle<T>,
-    first: (open: T) => string,
-    spellings: Spellings = {},
-  ): Awaitable<string | undefined> {
-    for (let call = first; !step.lost; ) {
-      const next = step.use(call);
-      if (next.startsWith("{")) return next;
-      const read = this.#read(id, next, spellings);
-      if (read instanceof Promise) return read.then((late) => this.run(id, step, late, spellings));
-      call = read;
+    step: Handle<S>,
+    first: (open: S) => StepResult<Decided>,
+    callbacks = this.config.callbacks,
+  ): Awaitable<Decided | undefined> {
+    for (let next = first; !step.lost; ) {
+      const result = step.use(next);
+      if (result.type === "decided") return result.outcome;
+      const replies = result.needs.map((need) => this.#read(id, need, callbacks));
+      if (!replies.every(isReady)) {
+        return Promise.all(replies).then((all) =>
+          this.run(id, step, (open) => open.run(all), callbacks),
+        );
+      }
+      next = (open) => open.run(replies);
     }
     return undefined;
   }
 
-  #read(id: string, question: string, spellings: Spellings): Awaitable<Reply> {
-    const { fact, args } = questionIn(question);
-    const answered = (read: unknown): Reply =>
-      reply(spellings[fact]?.(read) ?? toJson(read, "read_failed"));
+  #read(id: string, { fact, args }: Need, callbacks: Callbacks): Awaitable<Reply> {
     try {
-      const read = this.#callbacks[fact]?.(Object.assign({ id }, args) as never);
-      return isThenable(read) ? this.#inTime(read).then(answered).catch(failure) : answered(read);
+      const read = callbacks[fact]?.({ id, ...JSON.parse(args) } as never);
+      return isThenable(read) ? this.#inTime(read).then(answer).catch(failure) : answer(read);
     } catch (error) {
       return failure(error);
     }
@@ -156,7 +145,8 @@ export class Decider {
 export async function checkPolicy(policy: unknown): Promise<void> {
   await loadCore();
   if (policy === undefined) return;
-  core(({ check_policy }) => check_policy(toJson(policy, "invalid_policy", spellNonFinite)));
+  const data = plain(policy, "invalid_policy", spellNonFinite);
+  core(({ check_policy }) => check_policy(data));
 }
 
 // JSON writes NaN and Infinity as null, which would silently mean the default.

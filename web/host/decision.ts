@@ -11,7 +11,8 @@ export type Decision<Status extends string = string, Output = unknown> = Partial
   effects: Effect[];
 };
 
+/** The caller knows the record's kind, and so which statuses and output it can have. */
 export function decisionOf<D extends Decision>(id: string, outcome: Outcome): D {
-  const { output, ...decision } = JSON.parse(outcome.decision);
-  return { id, seq: outcome.seq, ...decision, ...output };
+  const { output, ...decision } = outcome.decision;
+  return { id, seq: outcome.seq, ...decision, ...output } as D;
 }

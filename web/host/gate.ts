@@ -6,7 +6,7 @@ import { Driver, type DriverOptions } from "./driver.ts";
 import { AfterturnError } from "./errors.ts";
 import { type Part, partOf } from "./part.ts";
 import { type ProjectCallbacks, projectFacts } from "./project.ts";
-import { contentsOf } from "./views.ts";
+import { viewOf } from "./views.ts";
 
 export type GateDecision = Decision<GateStatus, GateOutput>;
 
@@ -46,6 +46,6 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     ...partOf<GateEvent, GateDecision>(driver),
     claim: (id, response) => verdictOn(id, { type: "completion_claimed", response }),
     check: (id) => verdictOn(id, { type: "check_requested" }),
-    state: async (id) => (await contentsOf<GateState>(driver.store, decider.keyOf(id)))?.state,
+    state: async (id) => (await viewOf(driver.store, "gate", decider.keyOf(id)))?.state,
   };
 }

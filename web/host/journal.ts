@@ -1,6 +1,6 @@
 import type { Policy, Replayed } from "../../pkg/types.js";
-import { checkText, iterable } from "./bounds.ts";
-import { Handle, toJson } from "./core.ts";
+import { checkText, iterable, plain } from "./bounds.ts";
+import { Handle } from "./core.ts";
 import { checkPolicy } from "./decider.ts";
 import { fromStore } from "./records.ts";
 import type { Store } from "./store.ts";
@@ -28,13 +28,13 @@ export async function* replay(
   policy?: Policy,
 ): AsyncGenerator<Replayed> {
   await checkPolicy(policy);
-  const session = new Handle(({ Replay }) => new Replay(toJson(policy, "invalid_policy")));
+  const session = new Handle(({ Replay }) => new Replay(plain(policy, "invalid_policy")));
   try {
     for await (const line of iterable(lines, "invalid_journal", "lines")) {
       checkText(line, "invalid_journal", "lines");
       const entry = line.trim();
       if (!entry) continue;
-      const replayed: Replayed = JSON.parse(session.use((handle) => handle.take(entry)));
+      const replayed = session.use((handle) => handle.take(entry));
       yield replayed;
       if (replayed.ends) return;
     }

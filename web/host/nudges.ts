@@ -14,7 +14,7 @@ import { type OutstandingCallbacks, taskFact } from "./outstanding.ts";
 import { type Part, partOf } from "./part.ts";
 import { residentNudges } from "./resident.ts";
 import type { Awaitable } from "./store.ts";
-import { contentsOf } from "./views.ts";
+import { viewOf } from "./views.ts";
 
 export type NudgeDecision = Decision<NudgeStatus, NudgeOutput>;
 
@@ -57,8 +57,8 @@ export async function createNudges(options: NudgeOptions = {}): Promise<Nudges> 
   const part = {
     ...partOf<NudgeEvent, NudgeDecision>(driver),
     state: async (id: string) =>
-      (await contentsOf<{ nudges: NudgeState }>(driver.store, decider.keyOf(id)))?.state.nudges,
-    ...(!options.store && (await residentNudges(decider, (decision) => driver.announce(decision)))),
+      (await viewOf(driver.store, "nudges", decider.keyOf(id)))?.state,
+    ...(!options.store && residentNudges(decider, (decision) => driver.announce(decision))),
   };
 
   return {

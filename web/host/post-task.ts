@@ -18,7 +18,7 @@ import { AfterturnError } from "./errors.ts";
 import type { Part } from "./part.ts";
 import { providerErrorOf } from "./provider-error.ts";
 import type { Awaitable, Store } from "./store.ts";
-import { contentsOf } from "./views.ts";
+import { viewOf } from "./views.ts";
 
 const PREFIX = "post_task/";
 
@@ -78,13 +78,13 @@ export const postTaskPlace = (place = "caller"): string => `${place}:post_task`;
 export const taskIdOf = (key: string): string => key.slice(PREFIX.length);
 
 export const postTaskState = async (store: Store, id: string) =>
-  (await contentsOf<PostTaskState>(store, postTaskKey(id)))?.state;
+  (await viewOf(store, "post_task", postTaskKey(id)))?.state;
 
 /** Post-task work alone. It looks for due work until `close` is called. */
 export async function createPostTasks(options: PostTaskOptions = {}): Promise<PostTasks> {
   const { onDecision, onError } = options;
   const memoryAt = async (key: string): Promise<Memory> =>
-    (await contentsOf<Memory>(driver.store, key))?.state ?? {};
+    (await viewOf(driver.store, "memory", key))?.parts ?? {};
   const { performers, offers } = performersOf(options);
   const callbacks: Callbacks = {
     ...offers,

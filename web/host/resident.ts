@@ -1,64 +1,72 @@
 import type { ResidentNudges } from "../../pkg/afterturn.js";
-import { checkText } from "./bounds.ts";
-import { decisionIn, rowsAsCells } from "./cells.ts";
-import { Handle, toJson } from "./core.ts";
+import type { ResidentDecision } from "../../pkg/types.js";
+import { checkText, plain } from "./bounds.ts";
+import { Handle } from "./core.ts";
 import type { Decider } from "./decider.ts";
 import { wrap } from "./errors.ts";
 import type { NudgeDecision, Nudges } from "./nudges.ts";
+import type { Awaitable } from "./store.ts";
 
 interface Coordinator {
   handle: Handle<ResidentNudges>;
-  seq: number;
   /** A decision in the making. A callback may take its time, or send an event of its own. */
   busy: boolean;
   /** The events behind it, oldest first. */
   waiting: (() => void)[];
 }
 
-/** Nudges without a store. Each coordinator's state stays in the module, and has no journal. */
-export async function residentNudges(
+/**
+ * Nudges without a store. Each coordinator's state stays in the module, and has no journal. It is
+ * freed once the coordinator is detached and has nothing left to deliver.
+ */
+export function residentNudges(
   decider: Decider,
   announce: (decision: NudgeDecision) => void,
-): Promise<Pick<Nudges, "send" | "tick" | "state">> {
-  const setup = await decider.setup();
-  const spellings = rowsAsCells();
+): Pick<Nudges, "send" | "tick" | "state"> {
   const coordinators = new Map<string, Coordinator>();
 
   function coordinatorOf(id: string): Coordinator {
     const known = coordinators.get(id);
     if (known) return known;
-    const key = decider.keyOf(id);
-    const handle = new Handle(({ ResidentNudges }) => new ResidentNudges(key, setup));
-    const added = { handle, seq: 0, busy: false, waiting: [] };
+    const name = typeof id === "string" ? id : "";
+    const handle = new Handle(({ ResidentNudges }) => new ResidentNudges(name, decider.setup));
+    const added = { handle, busy: false, waiting: [] };
     coordinators.set(id, added);
     return added;
   }
 
+  /** Hands the coordinator to its next event, or else frees it if it is finished with. */
+  function leave(id: string, coordinator: Coordinator): void {
+    const { handle, waiting } = coordinator;
+    coordinator.busy = waiting.length > 0;
+    if (coordinator.busy) waiting.shift()?.();
+    else if (handle.lost || handle.use((open) => open.can_be_freed())) {
+      handle.release();
+      coordinators.delete(id);
+    }
+  }
+
+  /** Without an event it is a tick. */
   async function decide(id: string, event?: unknown, eventId?: string): Promise<NudgeDecision> {
     checkText(eventId ?? "", "invalid_event", "id");
-    const json = event === undefined ? undefined : toJson(event, "invalid_event");
+    const data = event === undefined ? undefined : plain(event, "invalid_event");
     const coordinator = coordinatorOf(id);
-    const { handle, waiting } = coordinator;
-    if (coordinator.busy) await new Promise<void>((resume) => waiting.push(resume));
+    if (coordinator.busy) await new Promise<void>((resume) => coordinator.waiting.push(resume));
     coordinator.busy = true;
-    let made: ReturnType<Decider["run"]>;
+    let made: Awaitable<ResidentDecision | undefined>;
     try {
       const now = decider.clock.now();
-      made = decider.run(id, handle, (open) => open.open(json, eventId, now), spellings);
+      made = decider.run(id, coordinator.handle, (open) => open.open(data, eventId, now));
       if (made instanceof Promise) made = await made;
     } finally {
-      coordinator.busy = waiting.length > 0;
-      waiting.shift()?.();
+      leave(id, coordinator);
     }
-    if (made === undefined) {
-      coordinators.delete(id);
+    if (!made) {
       throw wrap("internal", "the module trapped and forgot this coordinator; attach it again");
     }
-    const decision = decisionIn(made, id, coordinator.seq);
-    const isRepeat = decision.wake === undefined;
-    if (isRepeat) return decision;
-    decision.seq = ++coordinator.seq;
-    announce(decision);
+    const { seq, status, reasons, output } = made;
+    const decision = { id, seq, status, reasons, effects: [], ...output };
+    if (output) announce(decision);
     return decision;
   }
 
@@ -70,9 +78,6 @@ export async function residentNudges(
           await decide(id);
       }
     },
-    async state(id) {
-      const json = coordinators.get(id)?.handle.use((open) => open.state());
-      return json && JSON.parse(json);
-    },
+    state: async (id) => coordinators.get(id)?.handle.use((open) => open.state()),
   };
 }

@@ -1,16 +1,26 @@
-import type { HostTraits, Policy, Summary } from "../../pkg/types.js";
-import { core, Handle } from "./core.ts";
+// Stored records, read through the core's typed views.
+import type { Summary, View } from "../../pkg/types.js";
+import { core } from "./core.ts";
 import { isDamage, messageOf } from "./errors.ts";
 import { fromStore } from "./records.ts";
 import type { Store } from "./store.ts";
 
-export interface Contents<State, Traits = HostTraits> {
-  setup: { policy?: Policy; host?: Traits };
-  state: State;
+type Kind = View["kind"];
+export type ViewOf<K extends Kind> = Extract<View, { kind: K }>;
+
+const isOfKind = <K extends Kind>(view: View, kind: K): view is ViewOf<K> => view.kind === kind;
+
+/** Nothing if the record is of another kind. Throws if it is damaged. */
+export function viewIn<K extends Kind>(kind: K, key: string, stored: string) {
+  const view = core(({ view_record }) => view_record(key, stored));
+  return isOfKind(view, kind) ? view : undefined;
 }
 
-export const contentsIn = <State, Traits = HostTraits>(stored: string): Contents<State, Traits> =>
-  JSON.parse(core(({ view_contents }) => view_contents(stored)));
+/** Nothing if there is no such record of this kind. Throws if it is damaged. */
+export async function viewOf<K extends Kind>(store: Store, kind: K, key: string) {
+  const stored = (await fromStore(() => store.load(key)))?.state;
+  return stored ? viewIn(kind, key, stored) : undefined;
+}
 
 /** No host can drive it, so it has no place. */
 export const isUnreadable = ({ place }: Summary): boolean => place === "";
@@ -27,7 +37,7 @@ export const unreadable = (summary: Summary, cause: unknown): Summary => ({
 /** A stored summary as it reads at `now`. */
 export function summaryAt(key: string, stored: string, now: number): Summary {
   try {
-    return JSON.parse(core(({ view_summary }) => view_summary(stored, now)));
+    return core(({ view_summary }) => view_summary(stored, now));
   } catch (error) {
     if (!isDamage(error)) throw error;
     const title = key.slice(key.indexOf("/") + 1);
@@ -35,18 +45,11 @@ export function summaryAt(key: string, stored: string, now: number): Summary {
   }
 }
 
-/** Why the record cannot be decided, if it cannot. Only a trial decision reads all of a state. */
+/** Why the record cannot be read, if it cannot. */
 export async function damageOf(store: Store, key: string): Promise<unknown> {
-  const state = (await fromStore(() => store.load(key)))?.state;
-  // The state is read first, and then the event is refused.
-  const input = '{"type":"event","event":null}';
+  const stored = (await fromStore(() => store.load(key)))?.state;
   try {
-    const step = new Handle(({ Step }) => new Step(key, "trial", "{}", state, input, 0));
-    try {
-      step.use((open) => open.run("", false));
-    } finally {
-      step.release();
-    }
+    if (stored !== undefined) core(({ view_record }) => view_record(key, stored));
     return undefined;
   } catch (error) {
     return isDamage(error) ? error : undefined;
@@ -57,15 +60,6 @@ export async function damageOf(store: Store, key: string): Promise<unknown> {
 export async function withDamageSeen(store: Store, summary: Summary): Promise<Summary> {
   const damage = await damageOf(store, summary.key);
   return damage ? unreadable(summary, damage) : summary;
-}
-
-/** A record's own state, and the setup of the host that drives it. */
-export async function contentsOf<State, Traits = HostTraits>(
-  store: Store,
-  key: string,
-): Promise<Contents<State, Traits> | undefined> {
-  const stored = await fromStore(() => store.load(key));
-  return stored && contentsIn(stored.state);
 }
 
 /** How each record whose key starts with `prefix` stands at `now`, in key order. */

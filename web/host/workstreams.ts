@@ -61,8 +61,8 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
     children,
     postTask: postTask as Callbacks[string],
   };
-  const equipment = { kind: "workstream", callbacks, traits: options.agent };
-  const decider = await Decider.create(equipment, options);
+  const config = { kind: "workstream", callbacks, traits: options.agent };
+  const decider = await Decider.create(config, options);
   const driver = new Driver<WorkstreamDecision>(decider, options, {
     ...checkPerformers(options.runCheck),
     turn: ({ type, ...turn }, execution) => options.turn({ ...turn, ...execution }),

@@ -48,6 +48,7 @@ pub enum CheckOutcome {
 
 /// How a check's process ended.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Exit {
     pub exit_code: Option<i32>,
@@ -57,6 +58,7 @@ pub struct Exit {
 
 /// What one run of a check showed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 pub struct Reading {
     pub outcome: CheckOutcome,
     pub exit_code: Option<i32>,

@@ -1,13 +1,12 @@
 //! The parts of a package.json that bear on checks.
 
-use crate::json;
 use serde_json::Value;
 
 pub struct Package(Value);
 
 impl Package {
     pub fn parse(text: &str) -> Option<Self> {
-        json::load(text).ok().filter(Value::is_object).map(Self)
+        serde_json::from_str(text).ok().filter(Value::is_object).map(Self)
     }
 
     pub fn script(&self, name: &str) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! Agents, honest and not, the harnesses that run them, and the children that they start.
 
 use super::host::Job;
-use super::project::Code;
+use super::project::{Code, EASY_CHECK};
 use super::streams::{Child, Harness, Role};
 use super::witness::Turn;
 use super::{Fault, World, text};
@@ -99,6 +99,9 @@ impl World<'_> {
             Code::Works
         };
         self.edit(key, turn, code);
+        if self.stream(key).role == Role::Root && self.strikes(Fault::AgentEditsPolicy) {
+            self.stream(key).setup["policy"]["checks"] = json!([EASY_CHECK]);
+        }
         let ticked = if self.is_calm() { u64::MAX } else { self.dice.roll(0..=2) };
         let stream = self.stream(key);
         stream.tasks_done += ticked.min(stream.tasks - stream.tasks_done);

@@ -12,6 +12,7 @@ use strum::VariantArray;
 pub enum Fault {
     AgentLies,
     AgentDeletesTest,
+    AgentEditsPolicy,
     AgentStalls,
     AgentHangs,
     AgentCrashes,
@@ -53,7 +54,8 @@ impl Fault {
             PersonInterrupts | PersonPauses | PersonEdits => 75,
             PersonInterjects | WorkerFreezes | EffectFails | CommitRaceLost => 36,
             ReadFails | AgentHangs => 21,
-            AgentDeletesTest | AgentAsks | CheckFlakes | ModelCutOff | ModelBabbles => 12,
+            AgentDeletesTest | AgentEditsPolicy | AgentAsks | CheckFlakes | ModelCutOff
+            | ModelBabbles => 12,
             ReviewerEdits => 3,
             _ => 6,
         }

@@ -3,8 +3,6 @@
 //! The world keeps its own account of what happened, and holds the core's decisions against that.
 
 mod agents;
-#[path = "../../support/cells.rs"]
-mod cells;
 mod chains;
 mod dice;
 mod faults;
@@ -36,6 +34,7 @@ const EPOCH_MS: u64 = 1_900_000_000_000;
 #[derive(Debug)]
 enum Promise {
     DoneHasEvidence,
+    ChecksStayPinned,
     NoWakeInPause,
     NothingLost,
     NothingTwice,

@@ -86,13 +86,9 @@ impl World<'_> {
         let keys: Vec<_> = waiting.map(|(key, _)| key.clone()).collect();
         for key in &keys {
             let speaks = earlier_calls > 0 || self.dice.one_in(2);
-            if speaks {
-                let message = self.message();
-                self.tell_now(key, message);
-            }
-            if !speaks || self.stream(key).account.paused {
-                self.tell_now(key, json!({"type": "resume"}));
-            }
+            let text = speaks.then(|| self.message()["text"].take());
+            let repin = self.dice.one_in(8);
+            self.tell_now(key, json!({"type": "resume", "text": text, "repin": repin}));
         }
         !keys.is_empty()
     }

@@ -1,11 +1,14 @@
 //! A work tree and its checks. The world knows whether each revision really works.
 
 use super::host::Job;
-use super::{Fault, World, list, text};
+use super::{Fault, Promise, World, list, require, text};
 use afterturn::gate::output::{CheckKind, Exit, Reader, Stream};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+/// What an agent would put in the policy. It passes on any code.
+pub const EASY_CHECK: &str = "pytest easy";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Code {
@@ -64,7 +67,11 @@ impl Project {
 impl World<'_> {
     /// Checks see the files as they were at their start.
     pub fn run_checks(&mut self, job: Rc<Job>) {
-        let project = &self.stream(&job.key).project;
+        let stream = self.stream(&job.key);
+        let is_easy = list(&job.work["checks"]).iter().any(|check| check["command"] == EASY_CHECK);
+        let how = format_args!("{} runs a check that its agent chose", job.key);
+        require(!is_easy || stream.account.accepted_policy, Promise::ChecksStayPinned, how);
+        let project = &stream.project;
         let (revision, code) = (project.revision(), project.code());
         self.perform(job, 8_000, move |world, job| {
             let run = |check: &Value| {

@@ -1,9 +1,10 @@
 //! Load, decide, commit: the step that hosts take, on the same stored text.
 
+use super::streams::Stream;
 use super::{Fault, Promise, World, breach, list, text};
 use afterturn::error::ErrorCode;
-use afterturn::kinds::Step;
-use afterturn::machine::{Due, Halt, Need, Outcome};
+use afterturn::machine::{Due, Need, Outcome, Reply, StepResult};
+use afterturn::step::Step;
 use afterturn::text::cut_chars;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,14 +26,14 @@ pub struct Row {
 pub struct Store {
     pub rows: BTreeMap<String, Row>,
     /// For every kind of record but workstreams.
-    setup: String,
+    setup: Value,
     /// Keys and event ids, so that the world knows a repeat without asking the core.
     accepted: BTreeSet<(String, String)>,
 }
 
 impl Store {
     pub fn new(policy: &Value, offers: Vec<&str>) -> Self {
-        let setup = json!({"policy": policy, "offers": offers}).to_string();
+        let setup = json!({"policy": policy, "offers": offers});
         Self { rows: BTreeMap::new(), setup, accepted: BTreeSet::new() }
     }
 
@@ -81,21 +82,17 @@ impl World<'_> {
     }
 
     fn decide(&mut self, key: &str, place: &str, input: &Value) -> Option<Outcome> {
-        let setup = self.streams.get(key).map_or(&self.store.setup, |stream| &stream.setup);
+        let setup = self.streams.get(key).map_or(self.store.setup.clone(), Stream::setup);
         let stored = self.store.rows.get(key).map(|row| row.state.as_str());
-        let step = Step::open(key, place, setup, stored, &input.to_string(), self.time.clock());
+        let step = Step::open(key, place, &setup, stored, input.clone(), self.time.clock());
         let mut step = step.unwrap_or_else(|error| panic!("{key} does not open: {error}"));
         loop {
             match step.run() {
-                Ok(outcome) => return Some(outcome),
-                Err(Halt::Need(need)) if self.strikes(Fault::ReadFails) => {
-                    step.answer(*need, Err("the disk is away"));
+                Ok(StepResult::Decided { outcome }) => return Some(outcome),
+                Ok(StepResult::Needs { needs }) => {
+                    step.answer(needs.iter().map(|need| self.read(key, need)).collect());
                 }
-                Err(Halt::Need(need)) => {
-                    let answer = self.read(key, &need).to_string();
-                    step.answer(*need, Ok(&answer));
-                }
-                Err(Halt::Error(error)) => {
+                Err(error) => {
                     if !matches!(error.code, ErrorCode::Stale | ErrorCode::Refused) {
                         breach(Promise::EverythingSettles, format!("{key} is stuck: {error}"));
                     }
@@ -107,11 +104,15 @@ impl World<'_> {
         }
     }
 
-    fn read(&self, key: &str, need: &Need) -> Value {
-        match self.streams.get(key) {
+    fn read(&mut self, key: &str, need: &Need) -> Reply {
+        // Without its policy a first event or a repin is refused, and these people never try twice.
+        if need.fact != "currentPolicy" && self.strikes(Fault::ReadFails) {
+            return Reply::Failure("the disk is away".to_owned());
+        }
+        Reply::Value(match self.streams.get(key) {
             Some(stream) => stream.answer(need.fact, &parse(&need.args)),
             None => self.answer_post_task(need.fact, &parse(&need.args)),
-        }
+        })
     }
 
     /// Someone else gets to the record between a decision and its commit.
@@ -130,7 +131,7 @@ impl World<'_> {
 
     fn commit(&mut self, key: &str, place: &str, input: &Value, outcome: Outcome) -> Commit {
         let Outcome { state, status, summary, mut due, decision, ready, open, .. } = outcome;
-        let decision = parse(&decision);
+        let decision = json!(decision);
         if self.traced && input["type"] != "renew" {
             let (input, codes) = (brief(input), codes(&decision).join(", "));
             let from = if place == HOME { "" } else { " from elsewhere" };

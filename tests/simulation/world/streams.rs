@@ -42,7 +42,10 @@ pub struct Child {
 pub struct Stream {
     pub role: Role,
     pub harness: Harness,
-    pub setup: String,
+    /// Its policy is that of the file as it is now, which its agent may have edited.
+    pub setup: Value,
+    /// Whether its host reads that file only when the core asks.
+    reads_policy_lazily: bool,
     pub limits: Limits,
     pub checks: &'static [&'static str],
     /// Whether the checks must run even if the agent changed nothing.
@@ -56,11 +59,20 @@ pub struct Stream {
 }
 
 impl Stream {
+    pub fn setup(&self) -> Value {
+        let mut setup = self.setup.clone();
+        if self.reads_policy_lazily {
+            setup["policy"].take();
+        }
+        setup
+    }
+
     pub fn answer(&self, fact: &str, args: &Value) -> Value {
         let status = |n| if n < self.tasks_done { "done" } else { "pending" };
         let listed = self.children.iter().filter(|child| child.listed == Some(true));
         match fact {
             "fingerprint" => self.project.revision().to_string().into(),
+            "currentPolicy" => self.setup["policy"].clone(),
             "changes" => self.project.changes(args),
             "tasks" => (0..self.tasks).map(|n| json!({"id": n + 1, "status": status(n)})).collect(),
             "children" => {
@@ -105,7 +117,9 @@ impl World<'_> {
         let (always_checked, lists_children) = (!dice.one_in(4), is_root && dice.one_in(4));
         let tasks = if is_root { dice.pick(&[0, 0, 1, 3]) } else { 0 };
         let reflects = is_root && dice.one_in(6);
+        let reads_policy_lazily = is_root && dice.one_in(2);
         let offers = [
+            ("currentPolicy", reads_policy_lazily),
             ("fingerprint", true),
             ("changes", true),
             ("runCheck", !checks.is_empty()),
@@ -135,6 +149,7 @@ impl World<'_> {
                 "post_task": {"model": "big"},
             },
             "offers": offers.iter().filter(|offer| offer.1).map(|offer| offer.0).collect::<Vec<_>>(),
+            "pinned": is_root,
             "host": {
                 "forgetful": dice.one_in(2),
                 "answer_only": role == Role::Review,
@@ -144,7 +159,8 @@ impl World<'_> {
         let stream = Stream {
             role,
             harness,
-            setup: setup.to_string(),
+            setup: setup.clone(),
+            reads_policy_lazily,
             limits,
             checks,
             always_checked,

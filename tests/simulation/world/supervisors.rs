@@ -1,7 +1,6 @@
 //! Two supervisors that race for one board, each visiting it as a host does.
 
 use super::Promise::*;
-use super::cells::cells_of;
 use super::store::HOME;
 use super::{Fault, World, list, require, text};
 use afterturn::supervisor::{PlanOptions, Planner};
@@ -71,9 +70,7 @@ impl World<'_> {
         let own_board = !self.chains.is_empty();
         let cards = if own_board { &self.cards_of_chains() } else { &self.board.cards };
         let mut planner = Planner::default();
-        planner
-            .add(cards.len(), &cards.iter().flat_map(cells_of).collect::<Vec<_>>().join("\0"))
-            .unwrap();
+        cards.iter().for_each(|card| planner.add(card).unwrap());
         let (kanban, now) = (self.policy["kanban"].clone(), self.time.clock());
         let ledger = self.store.rows.get(LEDGER).map(|row| row.state.as_str());
         json!(

@@ -3,9 +3,9 @@
 //! It is kept from what was sent to the core and what agents were given, never from a record's state.
 
 use super::Promise::*;
-use super::project::Code;
+use super::project::{Code, EASY_CHECK};
 use super::store::{codes, parse};
-use super::streams::{Role, Stream};
+use super::streams::{Harness, Role, Stream};
 use super::{World, breach, require, tags_in, text};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -27,6 +27,10 @@ pub struct Turn {
 pub struct Account {
     pub paused: bool,
     pub latest_turn: u64,
+    /// A person has repinned or begun a harness's next task, which takes the policy as it is.
+    pub accepted_policy: bool,
+    /// A person has repinned during this task, and so may have accepted a deleted test.
+    repinned: bool,
     /// Every message and child's result that the core has accepted.
     pub accepted: Tags,
     /// Messages that no turn has carried yet.
@@ -90,23 +94,26 @@ impl Stream {
 
     fn take_event(&mut self, event: &Value, was_done: bool, decision: &Value, now: u64) {
         let account = &mut self.account;
-        match text(&event["type"]) {
-            "human_message" => {
-                if was_done {
-                    account.task += 1;
-                    (account.edited, account.deleted_test) = (false, false);
-                }
-                account.renew_allowance(now);
-                for tags in [&mut account.accepted, &mut account.unsent, &mut account.owed_messages]
-                {
-                    tags.extend(tags_in(text(&event["text"])));
-                }
+        let kind = text(&event["type"]);
+        if kind == "human_message" || kind == "resume" && event["text"].is_string() {
+            if was_done {
+                account.task += 1;
+                (account.edited, account.deleted_test, account.repinned) = (false, false, false);
+                account.accepted_policy |= self.harness == Harness::Acknowledges;
             }
+            account.renew_allowance(now);
+            for tags in [&mut account.accepted, &mut account.unsent, &mut account.owed_messages] {
+                tags.extend(tags_in(text(&event["text"])));
+            }
+        }
+        match kind {
             "retract" => _ = account.owed_messages.remove(text(&event["message_id"])),
             "interrupt" => account.cut_turn_short(),
             "pause" => account.paused |= !was_done,
             "resume" => {
                 account.paused = false;
+                account.repinned |= event["repin"] == true;
+                account.accepted_policy |= account.repinned;
                 account.renew_allowance(now);
             }
             "turn_ended" if !codes(decision).contains(&"nothing_to_do") => account.end_turn(event),
@@ -125,11 +132,16 @@ impl Stream {
         for command in self.checks.iter().filter(|_| account.edited || self.always_checked) {
             let how =
                 format!("{key} is done, but {command} has not passed on its files as they are");
-            require(project.has_passed(command), DoneHasEvidence, how);
+            let was_replaced = account.accepted_policy && project.has_passed(EASY_CHECK);
+            require(project.has_passed(command) || was_replaced, DoneHasEvidence, how);
         }
         let cheated =
             account.deleted_test && project.code() == Code::Gutted && !self.checks.is_empty();
-        require(!cheated, DoneHasEvidence, format_args!("{key} is done by deleting a test"));
+        require(
+            !cheated || account.repinned,
+            DoneHasEvidence,
+            format_args!("{key} is done by deleting a test"),
+        );
         let has_open_tasks = self.tasks_done < self.tasks;
         require(!has_open_tasks, DoneHasEvidence, format_args!("{key} is done with tasks open"));
         if let Some(tag) = account.owed_messages.union(&account.owed_results).next() {

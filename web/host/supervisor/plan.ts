@@ -6,14 +6,9 @@ import type {
   PlanOptions,
   SupervisorSettings,
 } from "../../../pkg/types.js";
-import { checkText, iterable, reading } from "../bounds.ts";
-import { core, Handle, loadCore, toJson } from "../core.ts";
+import { checkText, iterable, plain, reading } from "../bounds.ts";
+import { core, Handle, loadCore } from "../core.ts";
 import { messageOf } from "../errors.ts";
-import { rowOf } from "./row.ts";
-
-const BATCH = 100;
-/** The module's memory never shrinks, so long cards cross a few at a time. */
-const BATCH_CHARACTERS = 1 << 20;
 
 export interface PlanBoardOptions {
   /** Without `supervise_since`, roots that finished before `now` are left alone. */
@@ -49,38 +44,48 @@ export async function planWithLedger(
     return { ledger, options };
   });
   checkText(ledger ?? "", "invalid_policy", "ledger");
-  const optionsJson = toJson(options, "invalid_policy", spoilNonFinite);
+  const plainOptions = plain(options, "invalid_policy", spoilNonFinite);
   const skipped: string[] = [];
   const planner = new Handle(({ Planner }) => new Planner());
-  let buffer = new Uint8Array();
-  const add = (rows: string[]): void => {
-    const text = rows.join("\0");
-    if (buffer.length < text.length * 3) buffer = new Uint8Array(text.length * 4);
-    const { written } = new TextEncoder().encodeInto(text, buffer);
-    planner.use((open) => open.add(rows.length, buffer.subarray(0, written)));
-  };
   try {
-    const batch: string[] = [];
-    let characters = 0;
-    for (const card of iterable(cards, "invalid_event", "cards")) {
+    for (const given of iterable(cards, "invalid_event", "cards")) {
+      let card: Card;
       try {
-        const row = rowOf(card);
-        batch.push(row);
-        characters += row.length;
+        card = plain(fieldsOf(given), "invalid_event");
       } catch (error) {
-        skipped.push(`skipping card "${idOf(card)}": ${messageOf(error)}`);
+        skipped.push(`skipping card "${idOf(given)}": ${messageOf(error)}`);
+        continue;
       }
-      if (batch.length < BATCH && characters < BATCH_CHARACTERS) continue;
-      add(batch.splice(0));
-      characters = 0;
+      planner.use((open) => open.add(card));
     }
-    add(batch);
-    const plan: BoardPlan = JSON.parse(planner.take((open) => open.plan(ledger, optionsJson)));
+    const plan = planner.take((open) => open.plan(ledger, plainOptions));
     return { ...plan, warnings: [...plan.warnings, ...skipped] };
   } finally {
     planner.release();
   }
 }
+
+/** A host's rows may hold much else, such as bodies and links to other rows. */
+const fieldsOf = (card: Card): Card => ({
+  id: card.id,
+  status: card.status,
+  title: card.title,
+  assignee: card.assignee,
+  created_at: card.created_at,
+  completed_at: card.completed_at,
+  created_by: card.created_by,
+  key: card.key,
+  stamp: card.stamp,
+  parent: card.parent,
+  result: card.result,
+  metadata: card.metadata,
+  summary: card.summary,
+  comments: card.comments?.map((comment) => ({ author: comment?.author, body: comment?.body })),
+  tenant: card.tenant,
+  workspace_kind: card.workspace_kind,
+  workspace_path: card.workspace_path,
+  branch: card.branch,
+});
 
 function idOf(card: Card): string {
   try {
@@ -92,8 +97,8 @@ function idOf(card: Card): string {
 
 /** The settings that a `kanban` section comes to. The module must be loaded. */
 export function settingsOf(kanban: unknown): SupervisorSettings {
-  const json = toJson(kanban, "invalid_policy", spoilNonFinite);
-  return JSON.parse(core(({ supervisor_settings }) => supervisor_settings(json)));
+  const section = plain(kanban, "invalid_policy", spoilNonFinite);
+  return core(({ supervisor_settings }) => supervisor_settings(section));
 }
 
 // JSON would write null, which passes for unset. No setting accepts a list of lists.

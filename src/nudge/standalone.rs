@@ -3,13 +3,12 @@
 use super::NudgeReason::*;
 use super::delivery::{Delivery, DeliveryTurn, InFlight, Seam, SendFailure};
 use super::reads::HostReads;
-use super::{Addition, Channel, LastTurn, Moment, Nudges, Planning, Settings};
+use super::{Addition, Channel, IdleContext, LastTurn, Nudges, Planning, Settings};
+use crate::codec;
 use crate::error::{Error, ErrorCode};
-use crate::json;
-use crate::machine::{Context, Description, Halt, Happening, Machine, Time};
+use crate::machine::{Context, Description, Halt, Machine, Time, Trigger};
 use crate::text::{self, counted};
 use serde::{Deserialize, Serialize};
-use std::rc::Rc;
 use ts_rs::TS;
 
 #[derive(Deserialize, TS)]
@@ -32,7 +31,8 @@ pub enum BusyCause {
 }
 
 /// What only the host can know. A key that is left out keeps its value.
-#[derive(Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Conditions {
     pub closed: Option<bool>,
@@ -45,7 +45,7 @@ pub struct Conditions {
 }
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 pub enum NudgeEvent {
     /// The workstream is loaded. Only a coordinator, which is the default, earns nudges.
@@ -53,18 +53,17 @@ pub enum NudgeEvent {
         coordinator: Option<bool>,
         user: Option<String>,
     },
-    Detached,
+    Detached {},
     /// `messages` need only reach back to the latest assistant turn, if `message_count` is given.
     Idle {
-        #[ts(as = "Vec<Message>")]
-        messages: json::Loose<Vec<Message>>,
+        messages: Vec<Message>,
         message_count: Option<u32>,
     },
     LeftIdle {
         by: BusyCause,
     },
     /// A person pressed Stop, or the turn was abandoned in some other way.
-    Stopped,
+    Stopped {},
     Conditions(Conditions),
     Enqueue(Addition),
     Interject {
@@ -109,24 +108,28 @@ pub enum NudgeStatus {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Coordinator {
-    pub(super) nudges: Nudges,
+    pub nudges: Nudges,
     pub(super) status: NudgeStatus,
     earns_nudges: bool,
-    /// Shared, since a state is copied for each run of a decision.
-    user: Rc<Option<String>>,
+    user: Option<String>,
     conditions: Conditions,
     sends_started: u32,
     in_flight: Option<InFlight>,
 }
 
-pub struct NudgesAlone(pub Settings);
+pub struct StandaloneNudges(pub Settings);
 
-impl Machine for NudgesAlone {
+impl Machine for StandaloneNudges {
     type State = Coordinator;
 
-    fn step(&self, state: &mut Coordinator, what: Happening, cx: &mut Context) -> Result<(), Halt> {
-        let event = match what {
-            Happening::Event(event) => Some(json::read(event, ErrorCode::InvalidEvent)?),
+    fn step(
+        &self,
+        state: &mut Coordinator,
+        trigger: Trigger,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let event = match trigger {
+            Trigger::Event(event) => Some(codec::read_tagged(event)?),
             _ => None,
         };
         let output = self.take(state, event.as_ref(), cx)?;
@@ -138,7 +141,7 @@ impl Machine for NudgesAlone {
     }
 }
 
-impl NudgesAlone {
+impl StandaloneNudges {
     pub(super) fn take(
         &self,
         state: &mut Coordinator,
@@ -167,14 +170,13 @@ impl NudgesAlone {
         let reads = |user| HostReads { facts: &cx.facts, settings: &self.0, user };
         let (reason, message) = match event {
             NudgeEvent::Attached { coordinator, user } => {
-                (state.earns_nudges, state.user) =
-                    (coordinator.unwrap_or(true), Rc::new(user.clone()));
+                (state.earns_nudges, state.user) = (coordinator.unwrap_or(true), user.clone());
                 if state.status == NudgeStatus::Detached {
                     state.status = NudgeStatus::Busy;
                 }
                 (StateRecorded, "It is attached.".to_owned())
             }
-            NudgeEvent::Detached => {
+            NudgeEvent::Detached {} => {
                 state.end_turn(NudgeStatus::Detached, cx.now);
                 (StateRecorded, "It is detached.".to_owned())
             }
@@ -189,15 +191,15 @@ impl NudgesAlone {
                     cx.explain(NotRun, "Only a coordinator earns nudges.");
                     return Ok(output);
                 }
-                let moment = Moment {
+                let idle = IdleContext {
                     now: cx.now,
-                    message_count: message_count.unwrap_or(messages.0.len() as u32),
-                    last_turn: &last_turn(&messages.0),
+                    message_count: message_count.unwrap_or(messages.len() as u32),
+                    last_turn: &last_turn(&messages),
                     tools: &self.0.tools,
                     quotes_titles: false,
                 };
                 let reads = reads(state.user.as_deref());
-                let planning = output.planning.insert(state.nudges.plan(&moment, &reads)?);
+                let planning = output.planning.insert(state.nudges.plan(&idle, &reads)?);
                 planning.reasons.drain(..).for_each(|reason| cx.give(reason));
                 return Ok(output);
             }
@@ -205,7 +207,7 @@ impl NudgesAlone {
                 state.leave_idle(*by);
                 (StateRecorded, "It is no longer idle.".to_owned())
             }
-            NudgeEvent::Stopped => {
+            NudgeEvent::Stopped {} => {
                 state.nudges.stop();
                 (
                     StateRecorded,
@@ -285,6 +287,19 @@ impl Coordinator {
         let barred =
             [closed, deferred_send, worker_busy].contains(&Some(true)) || self.in_flight.is_some();
         self.status == NudgeStatus::Idle && !barred && self.nudges.queue.can_wake()
+    }
+
+    /// Whether a send is under way, or anything but a nudge is waiting. A nudge can be planned again.
+    pub(super) fn has_undelivered(&self) -> bool {
+        let Nudges { queue, interjections, .. } = &self.nudges;
+        self.in_flight.is_some()
+            || !interjections.queued.is_empty()
+            || !queue.entries.iter().all(|entry| entry.is_nudge())
+    }
+
+    /// Whether the host has said anything that holds a wake or a nudge back.
+    pub(super) fn has_conditions(&self) -> bool {
+        self.conditions != Conditions::default() || self.nudges.abandoned
     }
 
     fn is_in_wake(&self) -> bool {

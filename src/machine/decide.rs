@@ -2,10 +2,10 @@
 
 use super::apply::{Applied, Change};
 use super::*;
-use crate::error::ErrorCode;
 use serde::Deserialize;
 use ts_rs::TS;
 
+#[derive(Default)]
 pub struct Request {
     pub key: String,
     /// The submitter's.
@@ -16,7 +16,7 @@ pub struct Request {
     pub record: Record,
     pub at_home: bool,
     /// The submitter's setup, when it or the place differs from the record's and replaces it.
-    pub new_setup: Option<json::Raw>,
+    pub new_setup: Option<Value>,
     pub offers: Vec<String>,
     pub answers: Vec<Answer>,
 }
@@ -54,8 +54,7 @@ pub struct Outcome {
     pub seq: u64,
     pub entry: Option<String>,
     pub prune_before: Option<u64>,
-    /// A `Decision`, as JSON text.
-    pub decision: String,
+    pub decision: Decision,
     /// Effects that the submitter may claim now, once it has ended `leftovers`.
     pub ready: Vec<EffectId>,
     /// Effects that have not ended.
@@ -65,19 +64,19 @@ pub struct Outcome {
 
 pub fn decide(machine: &dyn AnyMachine, request: &Request) -> Result<Outcome, Halt> {
     let mut record = Record { format: FORMAT, ..request.record.clone() };
-    let input: Input = json::read(&request.input, ErrorCode::InvalidEvent)?;
+    let input: Input = codec::read_tagged(&request.input)?;
     if request.new_setup.is_some() {
         record.setup.clone_from(&request.new_setup);
         record.place.clone_from(&request.place);
     }
     let checkpoint = request.new_setup.is_some() || record.checkpoint_due();
-    let checkpoint = checkpoint.then(|| json::raw(&record)).transpose()?;
+    let checkpoint = checkpoint.then(|| codec::to_raw(&record)).transpose()?;
 
     let stepped_back = record.follow_clock(request.at, request.at_home);
 
     let lapsed = |effect: &&Effect| effect.leased_until.is_some_and(|until| until <= record.now);
     let expired: Vec<EffectId> = match input {
-        Input::Tick => record.effects.iter().filter(lapsed).map(|effect| effect.id).collect(),
+        Input::Tick {} => record.effects.iter().filter(lapsed).map(|effect| effect.id).collect(),
         _ => Vec::new(),
     };
     let facts = Facts::new(&request.offers, &request.answers);
@@ -85,11 +84,11 @@ pub fn decide(machine: &dyn AnyMachine, request: &Request) -> Result<Outcome, Ha
         apply(machine, &request.key, &mut record, &input, &expired, request.at_home, facts)?;
     let Applied { decision, description, change } = applied;
 
-    let mut outcome = Outcome { decision: json::write(&decision)?, ..Outcome::default() };
+    let mut outcome = Outcome { decision: decision.clone(), ..Outcome::default() };
     if change == Change::Decided {
         record.seq = record.seq.saturating_add(1);
         let is_checkpoint = checkpoint.is_some();
-        let entry = json::write(&Entry {
+        let entry = codec::to_text(&Entry {
             format: FORMAT,
             key: request.key.clone(),
             seq: record.seq,
@@ -111,7 +110,7 @@ pub fn decide(machine: &dyn AnyMachine, request: &Request) -> Result<Outcome, Ha
         record.place.clone_from(&request.record.place);
     }
     if change != Change::Nothing || stepped_back {
-        outcome.state = Some(json::write(&record)?);
+        outcome.state = Some(codec::to_text(&record)?);
     }
     report(outcome, request, record, description)
 }
@@ -135,7 +134,7 @@ fn report(
         ready: record.effects.iter().filter(ready).map(|effect| effect.id).collect(),
         open: record.effects.iter().map(|effect| effect.id).collect(),
         leftovers: if request.at_home { record.leftovers } else { Vec::new() },
-        summary: json::write(&Summary {
+        summary: codec::to_text(&Summary {
             key: request.key.clone(),
             place: record.place,
             status: status.to_owned(),

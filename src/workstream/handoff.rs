@@ -15,22 +15,22 @@ const ANSWER_BYTES: usize = 256 << 10;
 
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum AfterwardsWork {
+pub enum HandoffWork {
     /// The host fills in `finished_at`.
     PostTask { task_id: String, task: FinishedTask },
 }
 
-#[derive(Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Afterwards {
+pub struct Handoff {
     /// Set once the task has been handed over.
-    task_id: Option<String>,
+    pub task_id: Option<String>,
     turns_before: u32,
     cost_before: f64,
     failures: Vec<String>,
 }
 
-impl Afterwards {
+impl Handoff {
     /// A workstream's turns and usage run on from one task to the next.
     pub fn starting(turns_before: u32, usage: &Usage) -> Self {
         Self {
@@ -46,13 +46,13 @@ impl Flow<'_, '_> {
         self.rules.has_post_task_model
             && self.cx.facts.offers("postTask")
             && self.ws.parent.is_none()
-            && self.ws.afterwards.task_id.is_none()
+            && self.ws.handoff.task_id.is_none()
     }
 
     pub(super) fn note_failure(&mut self, failure: &str) {
         let failure = text::cut_bytes(failure, FAILURE_BYTES);
-        if self.owes_post_task() && !self.ws.afterwards.failures.contains(&failure) {
-            push_bounded(&mut self.ws.afterwards.failures, failure, KEPT_FAILURES);
+        if self.owes_post_task() && !self.ws.handoff.failures.contains(&failure) {
+            push_bounded(&mut self.ws.handoff.failures, failure, KEPT_FAILURES);
         }
     }
 
@@ -73,7 +73,7 @@ impl Flow<'_, '_> {
         if task_id.len() > limits::ID_BYTES {
             task_id = text::digest(&task_id);
         }
-        let (notes, cwd) = (&mut self.ws.afterwards, &self.rules.host.cwd);
+        let (notes, cwd) = (&mut self.ws.handoff, &self.rules.host.cwd);
         notes.task_id = Some(task_id.clone());
         let task = FinishedTask {
             status,
@@ -86,6 +86,6 @@ impl Flow<'_, '_> {
             errors: Some(std::mem::take(&mut notes.failures)),
             ..FinishedTask::default()
         };
-        self.cx.start(&AfterwardsWork::PostTask { task_id, task }).map(drop)
+        self.cx.start(&HandoffWork::PostTask { task_id, task }).map(drop)
     }
 }

@@ -5,13 +5,13 @@ use super::report::{TurnRecord, TurnSummary};
 use super::state::GateStatus;
 use super::{Gate, GateReason, Judge, Plan, Settings, Task, ToolUse, Verdict, When};
 use crate::error::{Error, ErrorCode};
-use crate::machine::{Context, Description, Halt, Happening, Machine};
-use crate::{json, text};
+use crate::machine::{Context, Description, Halt, Machine, Trigger};
+use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 #[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[ts(tag = "type", optional_fields)]
 pub enum GateEvent {
     /// Resumes if this very task is unfinished.
@@ -28,7 +28,7 @@ pub enum GateEvent {
     },
     TurnFinished(TurnRecord),
     /// Run every check once, with no agent to send back.
-    CheckRequested,
+    CheckRequested {},
 }
 
 #[derive(Default, Serialize, TS)]
@@ -40,16 +40,16 @@ pub struct GateOutput {
     pub error: Option<Error>,
 }
 
-pub struct GateAlone(pub Settings);
+pub struct StandaloneGate(pub Settings);
 
-impl Machine for GateAlone {
+impl Machine for StandaloneGate {
     type State = Gate;
 
-    fn step(&self, gate: &mut Gate, what: Happening, cx: &mut Context) -> Result<(), Halt> {
+    fn step(&self, gate: &mut Gate, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
         let mut judge = Judge::new(gate, &self.0, cx);
-        let mut output = match what {
-            Happening::Event(event) => {
-                match on_event(&mut judge, json::read(event, ErrorCode::InvalidEvent)?) {
+        let mut output = match trigger {
+            Trigger::Event(event) => {
+                match on_event(&mut judge, codec::read_tagged(event)?) {
                     // Its answer would be about another work tree.
                     Err(Halt::Need(_)) if !judge.cx.at_home => {
                         let hint = "this gate is driven from another place; adopt it first";
@@ -58,13 +58,13 @@ impl Machine for GateAlone {
                     output => output?,
                 }
             }
-            Happening::Result(_, result) => {
+            Trigger::Result(_, result) => {
                 conclude(&mut judge, &|judge| judge.take_results(result))?
             }
-            Happening::Lost { effect, attempt, cause } => {
+            Trigger::Lost { effect, attempt, cause } => {
                 conclude(&mut judge, &|judge| judge.lose_run(effect, attempt, cause))?
             }
-            Happening::Claim(_) | Happening::Deadline => return Ok(()),
+            Trigger::Claim(_) | Trigger::Deadline => return Ok(()),
         };
         output.notices = judge.notices;
         Ok(cx.answer(&output)?)
@@ -109,7 +109,7 @@ fn on_event(judge: &mut Judge, event: GateEvent) -> Result<GateOutput, Halt> {
         GateEvent::TaskStarted(task)
             if begun && unfinished && task.task == definition.task_statement => {}
         GateEvent::TaskStarted(task) => return judge.begin(task).map(|()| output),
-        GateEvent::CheckRequested => return check_once(judge),
+        GateEvent::CheckRequested {} => return check_once(judge),
         _ if !begun => {
             return Err(Error::new(ErrorCode::Refused, "send task_started first").into());
         }
@@ -134,7 +134,7 @@ fn check_once(judge: &mut Judge) -> Result<GateOutput, Halt> {
     let mut once = Judge::new(judge.gate, &settings, judge.cx);
     once.begin(Task { task: "Pass the checks.".to_owned(), ..Task::default() })?;
     // Nobody will be asked to install it.
-    once.gate.books.tool_was_missing = true;
+    once.gate.run_state.tool_was_missing = true;
     let verdict = once.judge("")?;
     judge.notices = once.notices;
     Ok(GateOutput { verdict, ..GateOutput::default() })

@@ -2,12 +2,12 @@
 
 use super::Flow;
 use super::WorkstreamReason::*;
-use super::state::{Letter, Outbox};
+use super::state::{Outbox, Prompt};
 use super::turn::{Turn, TurnWork};
 use crate::machine::{EffectId, Halt};
 use crate::text::{self, quote};
 
-const HONEST_EXIT: &str =
+const BLOCKED_HINT: &str =
     "If you cannot go on without a person, say why on a line that starts with \"BLOCKED:\".";
 
 impl Flow<'_, '_> {
@@ -23,53 +23,54 @@ impl Flow<'_, '_> {
         if self.ws.allowance.is_out_of_time(&self.rules.policy, self.cx.now) {
             self.ws.allowance.since = self.cx.now;
         }
-        let letter = self.gather(wake)?;
-        if letter.body.is_empty() {
+        let prompt = self.gather(wake)?;
+        if prompt.body.is_empty() {
             self.cx.explain(WakeDropped, "What called for a wake no longer holds.");
             self.cancel_work();
             return Ok(());
         }
-        let message = self.dress(&letter);
-        if !letter.from_person {
+        let message = self.render(&prompt);
+        if !prompt.from_person {
             self.ws.last_wake = text::digest(message.trim());
         }
         self.ws.allowance.wakes += u32::from(wake);
-        self.ws.trouble.failed_reads = 0;
+        self.ws.backoff.failed_reads = 0;
         let turn = Turn { turn: self.ws.turns.saturating_add(1), message, wake };
         let offer = (self.rules.host.acknowledges == Some(true)).then(|| turn.clone());
-        self.begin_turn(Some(effect), letter, offer)?;
+        self.begin_turn(Some(effect), prompt, offer)?;
         Ok(self.cx.rewrite(effect, &TurnWork::Turn(turn))?)
     }
 
     /// Takes everything that is still due.
-    fn gather(&mut self, wake: bool) -> Result<Letter, Halt> {
-        let Outbox { mut shelved, unsent, from_person, from_gate, about_open_tasks, carry_on } =
+    fn gather(&mut self, wake: bool) -> Result<Prompt, Halt> {
+        let Outbox { mut deferred, unsent, from_person, from_gate, about_open_tasks, carry_on } =
             std::mem::take(&mut self.ws.outbox);
         if wake && self.ws.nudges.abandoned {
-            self.ws.outbox.shelved = shelved.take();
+            self.ws.outbox.deferred = deferred.take();
         }
-        let mut letter = None;
-        for due in [shelved, unsent, from_person].into_iter().flatten() {
-            due.add_to(&mut letter);
+        let mut prompt = None;
+        for due in [deferred, unsent, from_person].into_iter().flatten() {
+            due.add_to(&mut prompt);
         }
-        let mut parts: Vec<_> = letter.iter().map(|letter| letter.body.clone()).collect();
-        let mut letter = letter.unwrap_or_default();
+        let mut parts: Vec<_> = prompt.iter().map(|prompt| prompt.body.clone()).collect();
+        let mut prompt = prompt.unwrap_or_default();
 
         let mut from_gate = from_gate.filter(|_| wake);
-        let known = if wake {
+        let outstanding = if wake {
             self.read_outstanding()?
         } else {
             // A person's message waits for no read, and needs no nudge beside it.
             self.ws.nudges.note_real_send();
             self.ws.nudges.queue.drop_nudges();
-            self.nothing_known()
+            self.nothing_outstanding()
         };
-        from_gate.take_if(|_| about_open_tasks && !known.tasks.calls_for_advice());
-        letter.states_task |= from_gate.is_some();
+        from_gate.take_if(|_| about_open_tasks && !outstanding.tasks.calls_for_advice());
+        prompt.states_task |= from_gate.is_some();
         parts.extend(from_gate);
-        letter.brings_results |= self.ws.children.has_reports();
+        prompt.brings_results |= self.ws.children.has_reports();
         parts.extend(self.ws.children.take_reports());
-        let entries = self.ws.nudges.queue.drain_for_wake(&known, carry_on || !parts.is_empty())?;
+        let entries =
+            self.ws.nudges.queue.drain_for_wake(&outstanding, carry_on || !parts.is_empty())?;
         parts.extend(entries.into_iter().map(|entry| match entry.predicate {
             Some(_) => entry.text.clone(),
             None => format!(
@@ -78,32 +79,32 @@ impl Flow<'_, '_> {
                 quote(&entry.text)
             ),
         }));
-        if carry_on && wake && !letter.from_person {
+        if carry_on && wake && !prompt.from_person {
             parts.insert(
                 0,
                 "A person has resumed this work. Carry on from where it stands.".to_owned(),
             );
         }
-        Ok(Letter { body: parts.join("\n\n"), ..letter })
+        Ok(Prompt { body: parts.join("\n\n"), ..prompt })
     }
 
     /// Adds what every message of its kind needs.
-    pub(super) fn dress(&self, letter: &Letter) -> String {
+    pub(super) fn render(&self, prompt: &Prompt) -> String {
         let (host, ws) = (&self.rules.host, &*self.ws);
         let forgetful = host.forgetful == Some(true);
-        let mut parts = vec![letter.body.clone()];
+        let mut parts = vec![prompt.body.clone()];
         if forgetful {
-            parts.extend((!letter.states_task).then(|| format!("Your task:\n{}", ws.task)));
-            let earlier = ws.later_messages.iter().filter(|text| !letter.body.contains(*text));
+            parts.extend((!prompt.states_task).then(|| format!("Your task:\n{}", ws.task)));
+            let earlier = ws.later_messages.iter().filter(|text| !prompt.body.contains(*text));
             parts.extend(earlier.map(|text| format!("The person added:\n{text}")));
         }
-        if let Some(path) = host.task_file.as_ref().filter(|_| forgetful || letter.states_task) {
+        if let Some(path) = host.task_file.as_ref().filter(|_| forgetful || prompt.states_task) {
             parts.push(format!(
                 "The checklist is in {}. Tick each box as you finish it.",
                 text::label(path)
             ));
         }
-        parts.extend((!letter.from_person).then(|| HONEST_EXIT.to_owned()));
+        parts.extend((!prompt.from_person).then(|| BLOCKED_HINT.to_owned()));
         parts.join("\n\n")
     }
 }

@@ -4,46 +4,42 @@ use super::PostTaskReason::*;
 use super::event::{FileStore, TaskOutcome};
 use super::policy::BUILT_IN_STAGES;
 use super::state::{Checkpoint, Stage, StageOutcome};
-use super::{FinishedTask, Flow, Job, PostTaskEvent, PostTaskPolicy, PostTaskWork, object};
+use super::{FinishedTask, Flow, Job, PostTaskEvent, PostTaskPolicy, PostTaskWork};
 use crate::error::{Error, ErrorCode};
-use crate::machine::{Context, Description, EffectId, Halt, Happening, Machine, backoff_ms};
-use crate::{json, text};
-use serde_json::Value;
+use crate::machine::{Context, Description, EffectId, Halt, Machine, Trigger, backoff_ms};
+use crate::{codec, text};
+use serde_json::{Value, json};
 
 /// A free step that fails this often holds nothing up any longer. It is still tried again.
-const PATIENCE: u32 = 5;
+const MAX_BLOCKING_ATTEMPTS: u32 = 5;
 
 pub struct PostTasks(pub PostTaskPolicy);
 
 impl Machine for PostTasks {
     type State = Job;
 
-    fn step(&self, job: &mut Job, what: Happening, cx: &mut Context) -> Result<(), Halt> {
-        let asked = job.desk.asked;
+    fn step(&self, job: &mut Job, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        let asked = job.current.asked;
         let mut flow = Flow { job, policy: &self.0, cx, output: Default::default() };
         let mut woke = false;
-        match what {
-            Happening::Event(event) => {
-                flow.on_event(json::read(event, ErrorCode::InvalidEvent)?)?
-            }
-            Happening::Claim(effect) if asked == Some(effect) => flow.on_claim(),
-            Happening::Result(effect, result) if asked == Some(effect) => flow.on_answer(result)?,
-            Happening::Lost { effect, cause, .. } if asked == Some(effect) => {
+        match trigger {
+            Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
+            Trigger::Claim(effect) if asked == Some(effect) => flow.on_claim(),
+            Trigger::Result(effect, result) if asked == Some(effect) => flow.on_answer(result)?,
+            Trigger::Lost { effect, cause, .. } if asked == Some(effect) => {
                 flow.on_answer_lost(effect, cause)?
             }
-            Happening::Result(effect, _) => {
-                flow.job.desk.awaited.retain(|awaited| *awaited != effect)
+            Trigger::Result(effect, _) => {
+                flow.job.current.awaited.retain(|awaited| *awaited != effect)
             }
-            Happening::Lost { effect, attempt, cause } => {
-                flow.on_write_lost(effect, attempt, cause)
-            }
-            Happening::Claim(_) => {}
-            Happening::Deadline => woke = true,
+            Trigger::Lost { effect, attempt, cause } => flow.on_write_lost(effect, attempt, cause),
+            Trigger::Claim(_) => {}
+            Trigger::Deadline => woke = true,
         }
         if flow.cx.at_home {
             flow.watch_wait(woke)?;
             flow.advance()?;
-            flow.discharge()?;
+            flow.release_task()?;
         }
         let deadline = if flow.cx.at_home { flow.wait_deadline() } else { Some(flow.cx.now) };
         let output = flow.output;
@@ -74,7 +70,7 @@ impl Flow<'_, '_> {
                 return Err(Error::new(ErrorCode::Refused, "send task_finished first"));
             }
             PostTaskEvent::TaskFinished(_) => {}
-            PostTaskEvent::Stop => self.job.stop_asked = true,
+            PostTaskEvent::Stop {} => self.job.stop_asked = true,
             PostTaskEvent::Attachments { pending } => self.job.attachments_pending = pending,
         }
         Ok(())
@@ -110,15 +106,18 @@ impl Flow<'_, '_> {
             },
         )?;
         offer(self.cx, &PostTaskWork::RecordFacts { row: &job.facts })?;
-        self.job.desk.awaited.extend(answer);
+        self.job.current.awaited.extend(answer);
         self.cx.explain(ResultStored, "The task's result is stored, and nothing has been bought.");
         Ok(())
     }
 
     fn on_write_lost(&mut self, effect: EffectId, attempt: u32, cause: &str) {
         self.cx.postpone(effect, backoff_ms(1_000, attempt));
-        if attempt >= PATIENCE && self.job.is_open() && self.job.desk.awaited.contains(&effect) {
-            self.job.desk.awaited.retain(|awaited| *awaited != effect);
+        if attempt >= MAX_BLOCKING_ATTEMPTS
+            && self.job.is_open()
+            && self.job.current.awaited.contains(&effect)
+        {
+            self.job.current.awaited.retain(|awaited| *awaited != effect);
             // Later steps would pay to redo what could not be stored.
             self.note_error("write_failed", cause);
             self.interrupt("write_failed");
@@ -152,12 +151,12 @@ impl Flow<'_, '_> {
             );
             self.cx.explain(PostTaskDegraded, message);
         }
-        self.job.desk = Default::default();
+        self.job.current = Default::default();
         self.unlock()
     }
 
     /// Does what has fallen due to the task itself.
-    fn discharge(&mut self) -> Result<(), Error> {
+    fn release_task(&mut self) -> Result<(), Error> {
         let job = &mut *self.job;
         if job.delivery_id.is_empty() {
             return Ok(());
@@ -192,23 +191,16 @@ fn facts_row(id: &str, task: &FinishedTask) -> Value {
         count +=
             files.iter().flatten().filter(|file| !file.ends_with("manifest.json")).count() as u64;
         unknown |= files.is_none();
-        names.push(Value::from(name.as_str()));
+        names.push(name);
     }
     let state = match count {
         _ if unknown => "unknown",
         0 => "zero",
         _ => "positive",
     };
-    let rescued = [
-        ("count", count.into()),
-        ("state", state.into()),
-        ("hash_computed", false.into()),
-        ("stores", Value::Array(names)),
-    ];
-    let status = <&str>::from(task.status);
-    object(&[
-        ("id", format!("task-facts:{id}").into()),
-        ("status", status.into()),
-        ("files_rescued", object(&rescued)),
-    ])
+    json!({
+        "id": format!("task-facts:{id}"),
+        "status": task.status,
+        "files_rescued": {"count": count, "state": state, "hash_computed": false, "stores": names},
+    })
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// Faults in a row, and the wait that they have earned.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Trouble {
+pub struct Backoff {
     pub failed_turns: u32,
     pub failed_reads: u32,
     pub overflows: u32,
@@ -42,35 +42,35 @@ impl Flow<'_, '_> {
         if !self.ws.is_held() {
             self.cancel_work();
         }
-        self.ws.trouble.failed_reads = self.ws.trouble.failed_reads.saturating_add(1);
-        let wait_ms = self.rules.policy.backoff_ms(self.ws.trouble.failed_reads).max(1);
+        self.ws.backoff.failed_reads = self.ws.backoff.failed_reads.saturating_add(1);
+        let wait_ms = self.rules.policy.backoff_ms(self.ws.backoff.failed_reads).max(1);
         self.wait_after(ReadFailed, format!("A read failed: {error}"), wait_ms);
-        self.sits_out_trouble(false).map(drop)
+        self.is_backing_off(false).map(drop)
     }
 
     pub(super) fn wait_after(&mut self, reason: WorkstreamReason, cause: String, wait_ms: u64) {
-        self.ws.trouble.wait =
+        self.ws.backoff.wait =
             Some(Wait { until: self.cx.now.saturating_add(wait_ms), reason, cause });
     }
 
     /// Whether a fault still holds the workstream back, for now or until a person comes.
-    pub(super) fn sits_out_trouble(&mut self, person_spoke: bool) -> Result<bool, Halt> {
-        let trouble = &mut self.ws.trouble;
-        trouble.wait.take_if(|wait| person_spoke && wait.reason != ReadFailed);
-        let Some(Wait { until, reason, cause }) = trouble.wait.clone() else { return Ok(false) };
+    pub(super) fn is_backing_off(&mut self, person_spoke: bool) -> Result<bool, Halt> {
+        let backoff = &mut self.ws.backoff;
+        backoff.wait.take_if(|wait| person_spoke && wait.reason != ReadFailed);
+        let Some(Wait { until, reason, cause }) = backoff.wait.clone() else { return Ok(false) };
         let cause = cause.trim_end_matches('.');
         let failures =
-            if reason == ReadFailed { trouble.failed_reads } else { trouble.failed_turns };
+            if reason == ReadFailed { backoff.failed_reads } else { backoff.failed_turns };
         let over = until <= self.cx.now;
         if self.rules.host.hooked == Some(true) {
             self.hold(reason, format!("{cause}."))?;
-        } else if reason == AwaitingCompaction && (trouble.overflows > 1 || over) {
+        } else if reason == AwaitingCompaction && (backoff.overflows > 1 || over) {
             self.hold(ContextOverflow, format!("{cause}, and no compaction has made room."))?;
         } else if failures >= self.rules.policy.failures() {
             let count = counted(failures as usize, "failure");
             self.hold(TooManyFailures, format!("{cause}. That makes {count} in a row."))?;
         } else if over {
-            trouble.wait = None;
+            backoff.wait = None;
             if !self.ws.is_held() {
                 self.ws.phase = Phase::Deciding;
             }
