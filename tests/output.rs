@@ -4,7 +4,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use afterturn::gate::output::CheckOutcome::{
     Failed, Killed, NoTests, Passed, TimedOut, ToolMissing,
 };
-use afterturn::gate::output::{CheckKind, Exit, Reader, Reading, Stream};
+use afterturn::gate::output::{CheckKind, Exit, Reader, Reading, Stream, compile_patterns};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -47,6 +47,11 @@ fn read(command: &str, code: i32, stdout: impl AsRef<[u8]>) -> Reading {
     let mut reader = reader(command);
     reader.push(Stream::Stdout, stdout.as_ref());
     reader.finish(&exited(code))
+}
+
+#[test]
+fn every_built_in_regex_compiles() {
+    assert!(compile_patterns() > 0);
 }
 
 #[test]

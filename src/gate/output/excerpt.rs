@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::signs::{has_location, is_foreign_frame};
+use super::phrases;
+use super::signs::has_location;
 use crate::text::cut_bytes;
 
 const MAX_EXCERPT_BYTES: usize = 2_000;
@@ -64,7 +65,8 @@ impl Kept {
         let rank = self.rank(text, rank);
         if let Some(rank) = rank.filter(|&rank| self.has_room(rank)) {
             let shelf = &mut self.shelves[rank as usize];
-            let is_noise = rank != Rank::Failure && is_foreign_frame(text.trim_start());
+            let is_noise =
+                rank != Rank::Failure && phrases::LIBRARY_FRAME.is_match(text.trim_start());
             if !is_noise && !shelf.lines.iter().any(|line| line.text == text) {
                 shelf.bytes += text.len().min(MAX_LINE_BYTES);
                 shelf.lines.push(Line { number: self.line_count, text: text.to_owned() });

@@ -5,6 +5,7 @@ mod kind;
 mod lines;
 mod names;
 mod pattern;
+mod phrases;
 mod reader;
 mod results;
 mod scan;
@@ -15,6 +16,8 @@ mod tally;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+#[doc(hidden)]
+pub use phrases::compile_patterns;
 pub use reader::Reader;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

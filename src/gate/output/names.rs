@@ -1,6 +1,6 @@
 //! Collects the names of failing tests in one stream.
 
-use super::pattern::{capture, matches, matches_any};
+use super::phrases;
 use crate::text::{cut_chars, one_line};
 
 pub const MAX_NAMES: usize = 200;
@@ -16,35 +16,6 @@ pub enum Form {
     Full,
 }
 
-const PATTERNS: &[(Form, &str)] = &[
-    (Form::Full, "test @ ... FAILED"),       // Cargo
-    (Form::Full, "@ --- FAILED"),            // Cargo, quiet
-    (Form::Full, "FAIL [*s] (*/*) @"),       // nextest
-    (Form::Full, "FAIL [*s] @"),             // older nextest
-    (Form::Full, "--- FAIL: @"),             // Go
-    (Form::Full, "(fail) @"),                // Bun
-    (Form::Full, "@ ... FAILED (%*s)"),      // Deno
-    (Form::Full, "● @"),                     // Jest
-    (Form::Full, "rspec ./* # @"),           // RSpec
-    (Form::Full, "[  FAILED  ] @"),          // GoogleTest
-    (Form::Full, "%* - @ (Failed)"),         // CTest
-    (Form::Full, "Failed @ [*s]"),           // .NET
-    (Form::Full, "Test Case '@' failed *"),  // XCTest
-    (Form::Full, "✘ Test @ failed after *"), // Swift Testing
-    (Form::Full, "#   Failed test '@'"),     // Perl
-    (Form::Marked, "✘ [fail]: @"),           // AVA
-    (Form::Marked, "✖ @"),                   // Node
-    (Form::Marked, "✕ @"),
-    (Form::Marked, "× @"),
-    (Form::Marked, "✗ @"),
-    (Form::Heading, "---- @ stdout ----"), // Cargo
-    (Form::Heading, "___* @ ___*"),        // pytest
-];
-
-/// Lines that fit a pattern but name no test.
-const NOT_NAMES: &[&str] =
-    &["● Console", "● Validation *", "● Deprecation *", "not ok *# todo*", "* ERROR *___"];
-
 #[derive(Default)]
 pub struct Names {
     pub form: Form,
@@ -58,7 +29,7 @@ pub struct Names {
 impl Names {
     /// Whether the line introduces a failing test.
     pub fn read(&mut self, line: &str, indent: usize) -> bool {
-        if matches_any(NOT_NAMES, line) {
+        if phrases::NOT_NAME.is_match(line) {
             return false;
         }
         // Node's recap leaves out the suites that it marked on the way.
@@ -76,8 +47,7 @@ impl Names {
         } else if let Some(name) = without_number(line).strip_prefix(") ") {
             self.add_numbered(line, name);
         } else {
-            let named = |&(form, pattern)| Some((form, capture(pattern, line)?));
-            let Some((form, name)) = PATTERNS.iter().find_map(named) else { return false };
+            let Some((form, name)) = name_by_pattern(line) else { return false };
             // nextest indents the output of the Cargo harness that it runs.
             if indent == 0 || !line.starts_with("test ") {
                 self.add(form, name);
@@ -92,7 +62,7 @@ impl Names {
         let number = line.split(')').next().and_then(|digits| digits.parse::<u32>().ok());
         let is_next = number.is_some() && number == self.listed.checked_add(1);
         self.listed = if is_next { self.listed + 1 } else { u32::MAX };
-        if is_next && !matches_any(&["Failure:", "Error:", "Skipped:"], name) {
+        if is_next && !phrases::NUMBERED_HEADING.is_match(name) {
             self.add(Form::Numbered, name);
         }
     }
@@ -111,20 +81,39 @@ impl Names {
     }
 }
 
-/// Forms that only the shape of the name tells from a logged message.
+fn name_by_pattern(line: &str) -> Option<(Form, &str)> {
+    let forms = [
+        (Form::Full, &phrases::FULL_NAME),
+        (Form::Marked, &phrases::MARKED_NAME),
+        (Form::Heading, &phrases::HEADING_NAME),
+    ];
+    forms.into_iter().find_map(|(form, patterns)| Some((form, patterns.capture(line)?)))
+}
+
+/// The name on a line such as `FAILED a.py::test_b`. A test could log `FAILED to connect` too, so
+/// these lines count only when the name has the shape that the runner gives it.
 fn qualified_name(line: &str) -> Option<&str> {
-    let shaped = |pattern, shape| capture(pattern, line).filter(|name| matches(shape, name));
-    let one_word = |name: &&str| !name.contains(' ');
-    let unittest = |name: &&str| name.split(' ').nth(1).is_some_and(|word| matches("(*.*)", word));
-    (shaped("FAILED @ - *", "*::*").or_else(|| shaped("FAILED @", "*::*"))) // pytest
-        .or_else(|| shaped("FAIL  @", "* > *")) // Vitest
-        .or_else(|| shaped("FAIL  @", "*\"*\"")) // uvu
-        .or_else(|| shaped("@ FAILED", "* > *")) // Gradle
-        .or_else(|| capture("FAIL: @", line).or(capture("ERROR: @", line)).filter(unittest))
-        .or_else(|| capture("[ERROR] @ *Time elapsed: *<<< *!", line).filter(one_word)) // Maven
-        .or_else(|| shaped("@ [*:%*]:", "*#test_*")) // Minitest
-        .or_else(|| shaped("Failure: @", "test*(*)")) // test-unit
-        .or_else(|| shaped("@:", "*#test_*").filter(one_word))
+    let pytest = || {
+        let rest = line.strip_prefix("FAILED ")?;
+        let before_message = rest.split_once(" - ").map_or(rest, |(name, _)| name);
+        [before_message, rest].into_iter().find(|name| name.contains("::"))
+    };
+    let vitest_or_uvu = || {
+        let name = line.strip_prefix("FAIL  ")?;
+        (name.contains(" > ") || name.strip_suffix('"')?.contains('"')).then_some(name)
+    };
+    let gradle = || line.strip_suffix(" FAILED").filter(|name| name.contains(" > "));
+    let unittest = || {
+        let name = line.strip_prefix("FAIL: ").or_else(|| line.strip_prefix("ERROR: "))?;
+        phrases::UNITTEST_NAME.is_match(name).then_some(name)
+    };
+    pytest()
+        .or_else(vitest_or_uvu)
+        .or_else(gradle)
+        .or_else(unittest)
+        .or_else(|| phrases::MAVEN_NAME.capture(line))
+        .or_else(|| phrases::MINITEST_NAME.capture(line))
+        .or_else(|| phrases::TEST_UNIT_NAME.capture(line))
 }
 
 /// Whether a line with no alarming word in it may still name a failure.
@@ -132,7 +121,7 @@ pub fn may_be_marked(line: &str) -> bool {
     match line.as_bytes().first() {
         Some(b'0'..=b'9') => without_number(line).starts_with(") "),
         Some(0x80..) => line.starts_with(['●', '✖', '✕', '×', '✗', '✘']),
-        _ => line.ends_with(':') || matches_any(&["rspec ./*", "---- *", "___*"], line),
+        _ => line.ends_with(':') || phrases::NAME_PREFIX.is_match(line),
     }
 }
 
@@ -147,7 +136,8 @@ fn stable(name: &str) -> &str {
         let unit = suffix.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         let is_duration = unit.len() < suffix.len()
             && matches!(unit.trim_matches([' ', ')', ']']), "s" | "ms" | "µs" | "sec");
-        is_duration || matches("line %*)", suffix)
+        let line_number = suffix.strip_prefix("line ").and_then(|rest| rest.strip_suffix(')'));
+        is_duration || line_number.is_some_and(|n| n.starts_with(|c: char| c.is_ascii_digit()))
     };
     for opener in [" (", " [", " # time=", " in ", " "] {
         if let Some((name, suffix)) = name.rsplit_once(opener)

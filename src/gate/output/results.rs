@@ -1,12 +1,9 @@
 //! Follows runners that report test by test or package by package and print no summary: Go, bare
 //! TAP and Gradle.
 
-use super::pattern::{capture, matches, matches_any};
+use super::phrases;
 use super::summary::{Count, Summary};
 use super::tally::Totals;
-
-const GO_WITHOUT_TESTS: &[&str] =
-    &["?*\t*[no test files]", "ok*\t*[no tests to run]*", "\t*\t\tcoverage: *"];
 
 #[derive(Default)]
 pub struct Results {
@@ -38,15 +35,20 @@ impl Results {
     }
 
     fn read_tap(&mut self, line: &str) -> bool {
-        if matches("1..%*", line) {
+        let starts_with_digit = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+        if line.strip_prefix("1..").is_some_and(starts_with_digit) {
             self.tap_has_plan = true;
             self.found_empty |= line.starts_with("1..0");
             return true;
         }
-        if !matches_any(&["ok", "ok %*", "ok - *", "not ok", "not ok *"], line) {
+        let is_result = match line.strip_prefix("ok ") {
+            Some(rest) => starts_with_digit(rest) || rest.starts_with("- "),
+            None => line == "ok" || line == "not ok" || line.starts_with("not ok "),
+        };
+        if !is_result {
             return false;
         }
-        let count = if line.contains('#') && matches_any(&["*# skip*", "*# todo*"], line) {
+        let count = if line.contains('#') && phrases::TAP_SKIP.is_match(line) {
             Count::Skipped
         } else if line.starts_with("ok") {
             Count::Passed
@@ -78,7 +80,7 @@ impl Results {
             if !std::mem::take(&mut self.go_package_has_failed_test) {
                 self.go.add(Count::Errors, 1);
             }
-        } else if matches_any(GO_WITHOUT_TESTS, line) {
+        } else if phrases::GO_PACKAGE_WITHOUT_TESTS.is_match(line) {
             self.found_empty = true;
             return true;
         } else if line.starts_with("ok  \t") {
@@ -93,7 +95,7 @@ impl Results {
     }
 
     fn read_gradle_task(&mut self, line: &str) -> bool {
-        match capture("> Task *:test@", line) {
+        match phrases::GRADLE_TEST_TASK.capture(line) {
             Some(" NO-SOURCE" | " SKIPPED") => self.found_empty = true,
             Some("" | " UP-TO-DATE" | " FROM-CACHE") => self.ran_uncounted = true,
             _ => return false,

@@ -4,7 +4,7 @@
 use super::excerpt::{Kept, Rank};
 use super::lines::without_task_prefix;
 use super::names::{Names, may_be_marked};
-use super::pattern::matches_any;
+use super::phrases;
 use super::results::Results;
 use super::signs::{self, Sign};
 use super::summary::{self, Count, Summary, Wording};
@@ -12,29 +12,6 @@ use super::tally::{Tally, Totals};
 
 /// How near the end of a stream an unfamiliar summary has to be.
 const CLOSING_LINES: usize = 3;
-
-/// Lines that runners print between the parts of one summary.
-const WITHIN_SUMMARY: &[&str] = &[
-    "# suites %*",
-    "ℹ suites %*",
-    "%* expect() calls",
-    "*:%* › *",
-    "[*% tests started *]",
-    "[*% tests aborted *]",
-];
-
-/// Headings, progress, repeats and lists of test numbers that are worded like a summary.
-const NOT_SUMMARIES: &[&str] = &[
-    "⎯*",
-    "%*/%* Test *#%*",
-    "%* - * (Failed)",
-    "Failed test*:  %*",
-    "Found %* test(s).",
-    "%* FAILED TEST*",
-];
-
-/// Summaries too particular to be something that a passing test logged.
-const FAILED_SUITES: &[&str] = &["test result: FAILED*", "Tests: * failed, * total", "Failed! *"];
 
 #[derive(Default)]
 pub struct Scan {
@@ -61,12 +38,12 @@ impl Scan {
         if self.first_line.is_none() && !line.starts_with("> ") {
             self.first_line = Some(line.to_owned());
         }
-        self.has_own_output = self.has_own_output || !matches_any(&["make*: *", "> *"], line);
+        self.has_own_output = self.has_own_output || !phrases::LAUNCHER_OUTPUT.is_match(line);
         let rank = if self.results.read(indented) || is_passing_test(line) {
             self.tally.read_progress();
             None
         } else if self.read_summary(indented, line) {
-            matches_any(FAILED_SUITES, line).then_some(Rank::Failure)
+            phrases::FAILED_SUMMARY.is_match(line).then_some(Rank::Failure)
         } else {
             self.read_trouble(indented, line)
         };
@@ -79,7 +56,7 @@ impl Scan {
             return true;
         }
         let Some(summary) = summary_of(line) else {
-            if !(self.tally.is_open() && matches_any(WITHIN_SUMMARY, line)) {
+            if !(self.tally.is_open() && phrases::WITHIN_SUMMARY.is_match(line)) {
                 self.tally.read_other();
             }
             return false;
@@ -137,7 +114,7 @@ fn summary_of(line: &str) -> Option<Summary> {
     }
     // ExUnit puts excluded tests in brackets when its total leaves them out.
     let counted = if line.ends_with(" excluded)") { line.split(" (").next()? } else { line };
-    summary::read(counted, Wording::Strict).filter(|_| !matches_any(NOT_SUMMARIES, line))
+    summary::read(counted, Wording::Strict).filter(|_| !phrases::NOT_SUMMARY.is_match(line))
 }
 
 /// The rest of such a line is a test's name, however much it sounds like a summary or an error.
