@@ -122,7 +122,7 @@ struct Choice<'a> {
 
 impl<'a> Choice<'a> {
     /// Takes lines from the two streams in turn, until they fill the share or the excerpt.
-    fn take(&mut self, share: usize, nth: &dyn Fn(&'a Kept, usize) -> Option<&'a Line>) {
+    fn take(&mut self, share: usize, nth: impl Fn(&'a Kept, usize) -> Option<&'a Line>) {
         let limit = MAX_EXCERPT_BYTES.min(self.render().len() + share);
         let mut open = [true; 2];
         let mut index = 0;
@@ -170,17 +170,17 @@ pub fn excerpt(streams: [&Kept; 2], focus: Focus) -> String {
         kept.tail.iter().nth_back(index)
     }
     let mut choice = Choice { streams, lines: Default::default() };
-    choice.take(400, &|kept, index| from_end(kept, index).filter(|_| index < CLOSING_LINES));
+    choice.take(400, |kept, index| from_end(kept, index).filter(|_| index < CLOSING_LINES));
     if focus == Focus::Trouble {
         for (rank, share) in SHARES {
-            choice.take(share, &|kept, index| kept.shelves[rank as usize].lines.get(index));
+            choice.take(share, |kept, index| kept.shelves[rank as usize].lines.get(index));
         }
         for (rank, _) in SHARES {
-            choice.take(MAX_EXCERPT_BYTES, &|kept, index| {
+            choice.take(MAX_EXCERPT_BYTES, |kept, index| {
                 kept.shelves[rank as usize].lines.get(index)
             });
         }
     }
-    choice.take(MAX_EXCERPT_BYTES, &from_end);
+    choice.take(MAX_EXCERPT_BYTES, from_end);
     choice.render()
 }

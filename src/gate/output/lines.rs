@@ -28,7 +28,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn push(&mut self, mut bytes: &[u8], emit: &mut dyn FnMut(&str)) {
+    pub fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(&str)) {
         loop {
             if self.state == State::Text {
                 let end = bytes.iter().position(|&byte| byte < b' ' || byte == 0x7f);
@@ -46,7 +46,7 @@ impl Lines {
         }
     }
 
-    pub fn end_line(&mut self, emit: &mut dyn FnMut(&str)) {
+    pub fn end_line(&mut self, emit: &mut impl FnMut(&str)) {
         let text = String::from_utf8_lossy(&self.line);
         if text.is_ascii() {
             emit(&text);
@@ -88,18 +88,13 @@ impl Lines {
 /// The line without the package name that Turborepo or pnpm puts before a script's output.
 pub fn without_task_prefix(line: &str) -> &str {
     let is_task = |word: &str| word.starts_with("test") && word.ends_with(':');
-    let Some((first, rest)) = split_word(line) else { return line };
+    let Some((first, rest)) = line.split_once(' ') else { return line };
     if first.ends_with(':') {
         let task = first.split_once(':').map_or("", |(_, task)| task);
         return if is_task(task) { rest } else { line };
     }
-    match split_word(rest) {
+    match rest.split_once(' ') {
         Some((task, rest)) if first.contains('/') && is_task(task) => rest,
         _ => line,
     }
-}
-
-fn split_word(text: &str) -> Option<(&str, &str)> {
-    let space = text.bytes().position(|byte| byte == b' ')?;
-    Some((&text[..space], &text[space + 1..]))
 }

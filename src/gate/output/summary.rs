@@ -70,22 +70,24 @@ enum Token {
 }
 
 fn word(text: &str) -> Token {
-    let mut buffer = [0; 16];
-    let Some(lower) = buffer.get_mut(..text.len()) else { return Token::Unknown };
-    lower.copy_from_slice(text.as_bytes());
-    lower.make_ascii_lowercase();
-    let singular = std::str::from_utf8(lower).unwrap_or("").trim_end_matches('s');
+    let word = text.to_ascii_lowercase();
+    let singular = match word.as_str() {
+        "pass" | "passes" => "pass",
+        "success" | "successes" => "success",
+        "properties" => "property",
+        "across" | "s" | "ms" => &word,
+        _ => word.trim_end_matches('s'),
+    };
     match singular {
-        "pa" | "passed" | "passing" | "passe" | "succeeded" | "succe" | "successe"
-        | "successful" | "xpassed" | "flaky" => Token::Result(Count::Passed),
+        "pass" | "passed" | "passing" | "succeeded" | "success" | "successful" | "xpassed"
+        | "flaky" => Token::Result(Count::Passed),
         "fail" | "failed" | "failing" | "failure" => Token::Result(Count::Failed),
         "error" | "errored" | "cancelled" | "exception" | "rejection" | "invalid" => {
             Token::Result(Count::Errors)
         }
         "skip" | "skipped" | "ignored" | "pending" | "todo" | "deselected" | "excluded"
         | "incomplete" | "omission" | "disabled" | "xfailed" => Token::Result(Count::Skipped),
-        "test" | "spec" | "example" | "doctest" | "propertie" | "property" | "scenario"
-        | "check" => Token::Tests,
+        "test" | "spec" | "example" | "doctest" | "property" | "scenario" | "check" => Token::Tests,
         "total" => Token::Total,
         "of" => Token::Of,
         "suite" | "file" | "snapshot" | "assertion" | "assert" | "step" | "subtest" | "warning"
@@ -93,9 +95,9 @@ fn word(text: &str) -> Token {
         | "risky" | "rerun" | "slow" | "leaky" | "unexpected" | "feature" | "issue"
         | "information" => Token::Things,
         "expected" | "known" => Token::Excuse,
-        "" | "m" | "sec" | "second" | "duration" | "wallclock" => Token::Time,
+        "s" | "ms" | "m" | "sec" | "second" | "duration" | "wallclock" => Token::Time,
         "ok" | "result" | "summary" | "ran" | "run" | "executed" | "completed" | "finished"
-        | "found" | "checked" | "source" | "in" | "out" | "with" | "and" | "after" | "acro"
+        | "found" | "checked" | "source" | "in" | "out" | "with" | "and" | "after" | "across"
         | "all" | "case" | "info" | "uncaught" | "unhandled" | "occurred" | "outside"
         | "listed" | "below" | "the" | "same" | "done" => Token::Filler,
         _ => Token::Unknown,

@@ -2,7 +2,7 @@
 
 use super::makefile::{self, Makefile};
 use super::package::Package;
-use super::{Files, among, normalized, shell};
+use super::{Files, normalized, shell};
 use crate::machine::Halt;
 
 const LAST_RESORT_FILES: usize = 3;
@@ -99,7 +99,7 @@ fn add_scripts(
 fn is_check(script: &str) -> bool {
     let words: Vec<&str> = script.split([' ', '=', '"', '\'', ';']).collect();
     let watches = words.iter().enumerate().any(|(at, word)| {
-        among(word, "--watch --watchAll --watch-all --watch-path")
+        matches!(*word, "--watch" | "--watchAll" | "--watch-all" | "--watch-path")
             && words.get(at + 1) != Some(&"false")
     });
     !(watches || script.trim().is_empty() || script.contains("no test specified"))

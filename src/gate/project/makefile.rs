@@ -1,6 +1,5 @@
 //! Reads a Makefile's rules and variables, without evaluating its functions or conditions.
 
-use super::among;
 use crate::text::one_line;
 use std::cell::Cell;
 
@@ -134,7 +133,11 @@ impl Makefile {
     pub fn has_target(&self, target: &str) -> bool {
         // `test: FLAGS = -v` only sets a variable for the target.
         let builds = |rule: &&Rule| !rule.prerequisites.contains('=') || !rule.recipe.is_empty();
-        self.rules.iter().filter(builds).any(|rule| among(target, &rule.targets))
+        self.rules
+            .iter()
+            .filter(builds)
+            .flat_map(|rule| rule.targets.split(' '))
+            .any(|name| name == target)
     }
 
     /// What a bare `make` builds.

@@ -33,8 +33,3 @@ pub trait Files {
 fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
-
-/// Whether `word` is in a space-separated list, which is far smaller in wasm than a slice.
-fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
-}

@@ -1,14 +1,72 @@
 //! Finds the commands in a plan's "Verification Commands" section.
 
-use super::{among, normalized, shell};
+use std::collections::BTreeSet;
+
+use super::{normalized, shell};
 
 /// Programs that mark a line as a command even though it is not set as code.
-const PROGRAMS: &str = "bash bats biome bun bundle cargo cd cmake composer ctest curl deno diff \
-    docker dotnet eslint flake8 git go gradle grep html5validator jest just ls make mix mvn mypy \
-    node nox npm npx php phpunit pnpm poetry pyright pytest python python3 rake rspec ruby ruff sh \
-    shellcheck swift test tox tsc uv vitest yarn zig";
-const PROSE_WORDS: &str = "a an are by each every in is it manually must passes should still \
-    succeeds sure that the then through to will with";
+const PROGRAMS: &[&str] = &[
+    "bash",
+    "bats",
+    "biome",
+    "bun",
+    "bundle",
+    "cargo",
+    "cd",
+    "cmake",
+    "composer",
+    "ctest",
+    "curl",
+    "deno",
+    "diff",
+    "docker",
+    "dotnet",
+    "eslint",
+    "flake8",
+    "git",
+    "go",
+    "gradle",
+    "grep",
+    "html5validator",
+    "jest",
+    "just",
+    "ls",
+    "make",
+    "mix",
+    "mvn",
+    "mypy",
+    "node",
+    "nox",
+    "npm",
+    "npx",
+    "php",
+    "phpunit",
+    "pnpm",
+    "poetry",
+    "pyright",
+    "pytest",
+    "python",
+    "python3",
+    "rake",
+    "rspec",
+    "ruby",
+    "ruff",
+    "sh",
+    "shellcheck",
+    "swift",
+    "test",
+    "tox",
+    "tsc",
+    "uv",
+    "vitest",
+    "yarn",
+    "zig",
+];
+const PROSE_WORDS: &[&str] = &[
+    "a", "an", "are", "by", "each", "every", "in", "is", "it", "manually", "must", "passes",
+    "should", "still", "succeeds", "sure", "that", "the", "then", "through", "to", "will", "with",
+];
+const SHELL_LANGUAGES: &[&str] = &["bash", "console", "sh", "shell", "shell-session", "zsh"];
 /// A bold or plain label ends at a heading of any level.
 const LABEL_LEVEL: usize = 7;
 
@@ -33,13 +91,9 @@ pub fn plan_commands(markdown: &str) -> Vec<String> {
             commands.extend(inline_commands(item, item != line));
         }
     }
-    let mut distinct = Vec::new();
-    for command in commands {
-        if !distinct.contains(&command) {
-            distinct.push(command);
-        }
-    }
-    distinct
+    let mut seen = BTreeSet::new();
+    commands.retain(|command| seen.insert(command.clone()));
+    commands
 }
 
 fn is_section_title(line: &str) -> bool {
@@ -75,7 +129,7 @@ fn without_list_marker(line: &str) -> &str {
     let Some((marker, item)) = line.split_once([' ', '\t']) else { return line };
     let is_number =
         marker.strip_suffix(['.', ')']).is_some_and(|n| n.bytes().all(|b| b.is_ascii_digit()));
-    if !is_number && !among(marker, "- * +") {
+    if !is_number && !matches!(marker, "-" | "*" | "+") {
         return line;
     }
     let item = item.trim_start();
@@ -89,7 +143,7 @@ fn opening_fence(line: &str) -> Option<(&str, &str)> {
 }
 
 fn fenced_commands(block: &[&str], language: &str) -> Vec<String> {
-    let is_shell = among(&language.to_ascii_lowercase(), "bash console sh shell shell-session zsh");
+    let is_shell = SHELL_LANGUAGES.contains(&language.to_ascii_lowercase().as_str());
     // Where there are prompts, the other lines are output.
     let has_prompts = block.iter().any(|line| line.starts_with("$ "));
     let joined = block.join("\n").replace("\\\n", "");
@@ -104,7 +158,7 @@ fn fenced_commands(block: &[&str], language: &str) -> Vec<String> {
     let mut commands = Vec::new();
     for line in lines {
         let program = line.split(' ').next().unwrap_or(line);
-        if among(program, "cd export set source .") && !line.contains(['&', ';']) {
+        if ["cd", "export", "set", "source", "."].contains(&program) && !line.contains(['&', ';']) {
             setup += line.split(" #").next().unwrap_or(line).trim_end();
             setup += " && ";
         } else {
@@ -145,8 +199,8 @@ fn starts_with_program(text: &str) -> bool {
     let is_script = program.starts_with("./") || program.contains('/') && program.ends_with(".sh");
     is_script
         || program.contains("bin/")
-        || among(program, PROGRAMS)
-        || among(program, "export source")
+        || PROGRAMS.contains(&program)
+        || matches!(program, "export" | "source")
 }
 
 fn is_path(text: &str) -> bool {
@@ -167,5 +221,5 @@ fn is_bare_command(text: &str) -> bool {
         text.strip_suffix(['.', ':']).is_some_and(|t| t.ends_with(char::is_alphabetic));
     starts_with_program(text)
         && !ends_sentence
-        && !unquoted.split(' ').any(|word| among(word, PROSE_WORDS))
+        && !unquoted.split(' ').any(|word| PROSE_WORDS.contains(&word))
 }

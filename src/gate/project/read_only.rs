@@ -1,17 +1,83 @@
 //! Recognises shell commands that only look.
 
-use super::among;
 use super::shell::{self, Step};
 
 /// Programs that no argument can make write.
-const READERS: &str = "[ basename cat cd cmp column comm cut df diff dirname du echo egrep false \
-    fgrep grep head id jq ls md5sum nl od printenv ps pwd readlink realpath seq sha1sum sha256sum \
-    shasum sleep stat tac tail test tr true type uname wc which whoami";
-const GIT_READERS: &str = "blame cat-file check-ignore describe diff diff-tree for-each-ref grep \
-    log ls-files ls-tree merge-base rev-list rev-parse shortlog show show-ref status";
-const GIT_LISTING_OPTIONS: &str = "-a -r -v -vv -l --all --list --remotes --show-current --verbose";
-const FIND_ACTIONS: &str = "-delete -exec -execdir -ok -okdir -fls -fprint -fprint0 -fprintf";
-const VERSIONED_TOOLS: &str = "bun cargo git make node npm pnpm python python3 ruby rustc yarn";
+const READERS: &[&str] = &[
+    "[",
+    "basename",
+    "cat",
+    "cd",
+    "cmp",
+    "column",
+    "comm",
+    "cut",
+    "df",
+    "diff",
+    "dirname",
+    "du",
+    "echo",
+    "egrep",
+    "false",
+    "fgrep",
+    "grep",
+    "head",
+    "id",
+    "jq",
+    "ls",
+    "md5sum",
+    "nl",
+    "od",
+    "printenv",
+    "ps",
+    "pwd",
+    "readlink",
+    "realpath",
+    "seq",
+    "sha1sum",
+    "sha256sum",
+    "shasum",
+    "sleep",
+    "stat",
+    "tac",
+    "tail",
+    "test",
+    "tr",
+    "true",
+    "type",
+    "uname",
+    "wc",
+    "which",
+    "whoami",
+];
+const GIT_READERS: &[&str] = &[
+    "blame",
+    "cat-file",
+    "check-ignore",
+    "describe",
+    "diff",
+    "diff-tree",
+    "for-each-ref",
+    "grep",
+    "log",
+    "ls-files",
+    "ls-tree",
+    "merge-base",
+    "rev-list",
+    "rev-parse",
+    "shortlog",
+    "show",
+    "show-ref",
+    "status",
+];
+const GIT_LISTING_OPTIONS: &[&str] =
+    &["-a", "-r", "-v", "-vv", "-l", "--all", "--list", "--remotes", "--show-current", "--verbose"];
+const FIND_ACTIONS: &[&str] =
+    &["-delete", "-exec", "-execdir", "-ok", "-okdir", "-fls", "-fprint", "-fprint0", "-fprintf"];
+const VERSIONED_TOOLS: &[&str] = &[
+    "bun", "cargo", "git", "make", "node", "npm", "pnpm", "python", "python3", "ruby", "rustc",
+    "yarn",
+];
 
 /// True only when the command is known to change nothing.
 pub fn is_read_only(shell_command: &str) -> bool {
@@ -26,27 +92,27 @@ pub fn is_read_only(shell_command: &str) -> bool {
 fn only_reads(words: &[String], expands: bool) -> bool {
     // Other variables, such as PATH or GIT_EXTERNAL_DIFF, can change what runs.
     let sets_display = |word: &&str| {
-        word.split_once('=').is_some_and(|(name, _)| among(name, "LANG LC_ALL NO_COLOR"))
+        word.split_once('=').is_some_and(|(name, _)| matches!(name, "LANG" | "LC_ALL" | "NO_COLOR"))
     };
     let words: Vec<&str> = words.iter().map(String::as_str).skip_while(sets_display).collect();
     let Some((&program, args)) = words.split_first() else { return false };
     let program = program.trim_start_matches("/usr/bin/").trim_start_matches("/bin/");
     match program {
-        _ if among(program, READERS) => true,
+        _ if READERS.contains(&program) => true,
         // The rest are safe only without certain options, and an expansion could supply one.
         _ if expands => false,
-        _ if args == ["--version"] => among(program, VERSIONED_TOOLS),
+        _ if args == ["--version"] => VERSIONED_TOOLS.contains(&program),
         "date" => args.iter().all(|arg| arg.starts_with('+') || *arg == "-u"),
         "env" => args.is_empty(),
         "command" => args.first() == Some(&"-v"),
-        "printf" => !has_option(args, "v", ""),
-        "file" => !has_option(args, "C", "--co"),
-        "find" => !args.iter().any(|arg| among(arg, FIND_ACTIONS)),
+        "printf" => !has_option(args, "v", &[]),
+        "file" => !has_option(args, "C", &["--co"]),
+        "find" => !args.iter().any(|arg| FIND_ACTIONS.contains(arg)),
         "rg" => !args.iter().any(|arg| {
-            among(arg.split_once('=').map_or(arg, |(name, _)| name), "--pre --hostname-bin")
+            matches!(arg.split_once('=').map_or(*arg, |(name, _)| name), "--pre" | "--hostname-bin")
         }),
-        "sort" => !has_option(args, "o", "--o --co"),
-        "tree" => !has_option(args, "oR", ""),
+        "sort" => !has_option(args, "o", &["--o", "--co"]),
+        "tree" => !has_option(args, "oR", &[]),
         // A second operand is the output file.
         "uniq" => args.iter().filter(|arg| **arg == "-" || !arg.starts_with('-')).count() < 2,
         "sed" => sed_only_prints(args),
@@ -56,10 +122,10 @@ fn only_reads(words: &[String], expands: bool) -> bool {
 }
 
 /// Long options go by prefix, since programs accept them abbreviated.
-fn has_option(args: &[&str], letters: &str, long_prefixes: &str) -> bool {
+fn has_option(args: &[&str], letters: &str, long_prefixes: &[&str]) -> bool {
     args.iter().any(|arg| {
         if arg.starts_with("--") {
-            return long_prefixes.split_terminator(' ').any(|prefix| arg.starts_with(prefix));
+            return long_prefixes.iter().any(|prefix| arg.starts_with(prefix));
         }
         arg.starts_with('-') && arg.chars().any(|c| letters.contains(c))
     })
@@ -67,7 +133,8 @@ fn has_option(args: &[&str], letters: &str, long_prefixes: &str) -> bool {
 
 /// A sed script can write files and run commands, so only addresses with `p`, `d`, `q` or `=` pass.
 fn sed_only_prints(args: &[&str]) -> bool {
-    let mut operands = args.iter().filter(|arg| !among(arg, "-n -E -r -nE -En --quiet"));
+    let mut operands =
+        args.iter().filter(|arg| !["-n", "-E", "-r", "-nE", "-En", "--quiet"].contains(arg));
     let Some(script) = operands.next() else { return false };
     let (mut in_pattern, mut escaped) = (false, false);
     let prints = script.chars().all(|c| {
@@ -85,12 +152,12 @@ fn git_only_reads(mut args: &[&str]) -> bool {
         args = rest;
     }
     match args {
-        _ if has_option(args, "O", "--ou --op --ext-") => false,
+        _ if has_option(args, "O", &["--ou", "--op", "--ext-"]) => false,
         ["branch" | "tag" | "remote", options @ ..] => {
-            options.iter().all(|option| among(option, GIT_LISTING_OPTIONS))
+            options.iter().all(|option| GIT_LISTING_OPTIONS.contains(option))
         }
         ["stash" | "worktree", "list" | "show", ..] | ["config", "--get" | "--list", ..] => true,
-        [subcommand, ..] => among(subcommand, GIT_READERS),
+        [subcommand, ..] => GIT_READERS.contains(subcommand),
         [] => false,
     }
 }

@@ -1,8 +1,8 @@
 //! Tests that are functions with a body in braces: Rust, Java, Kotlin and Go.
 
+use super::among;
 use super::tokens::Token::{self, Code, Text};
 use super::tokens::split_group;
-use crate::gate::project::among;
 
 pub fn rust<'a>(mut tokens: &[Token<'a>]) -> Vec<&'a str> {
     let mut names = Vec::new();

@@ -1,8 +1,8 @@
 //! Tests whose extent shows in their indentation: Python, Ruby and shell.
 
+use super::among;
 use super::tokens::Token::{self, Code, Line, Text};
 use super::tokens::nesting;
-use crate::gate::project::among;
 
 const PYTHON_SKIPS: &str = "skip skipif skipIf skipUnless xfail expectedFailure";
 

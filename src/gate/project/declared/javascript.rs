@@ -1,8 +1,8 @@
 //! Tests that are calls, as in Jest, Vitest, Mocha, Playwright and `node:test`.
 
+use super::among;
 use super::tokens::Token::{self, Code, Text};
 use super::tokens::{nesting, split_group};
-use crate::gate::project::among;
 
 const TESTS: &str = "test it specify fit xit xtest";
 const SUITES: &str = "describe suite context fdescribe xdescribe xcontext";

@@ -5,7 +5,7 @@ mod indented;
 mod javascript;
 mod tokens;
 
-use super::{among, normalized, paths::stem_and_extension};
+use super::{normalized, paths::stem_and_extension};
 
 /// Ends the name of a test whose whole file runs only on some condition, so that adding the
 /// condition reads as a rename, and removing a test from such a file is still seen.
@@ -58,4 +58,9 @@ pub fn declared_tests(path: &str, text: &str) -> Vec<String> {
     };
     let suffix = if text.lines().any(is_condition) { CONDITIONAL } else { "" };
     names.into_iter().map(|name| format!("{name}{suffix}")).collect()
+}
+
+/// Whether `word` is in a space-separated list.
+fn among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
 }

@@ -2,20 +2,21 @@
 
 use super::{Walk, parse_args};
 use crate::gate::project::makefile::{self, Makefile, covers, references};
-use crate::gate::project::{among, paths::join};
+use crate::gate::project::paths::join;
 use crate::machine::Halt;
 
 /// These change how every recipe runs, though none mentions them.
-const GLOBAL_VARIABLES: &str = "SHELL .SHELLFLAGS MAKEFLAGS GNUMAKEFLAGS";
+const GLOBAL_VARIABLES: &[&str] = &["SHELL", ".SHELLFLAGS", "MAKEFLAGS", "GNUMAKEFLAGS"];
 const GLOBAL_TARGETS: [&str; 2] = [".IGNORE", ".ONESHELL"];
 
 impl Walk<'_> {
     pub(super) fn make(&mut self, args: &[&str], dir: &str) -> Result<(), Halt> {
-        let (operands, options) = parse_args(args, "-C --directory -f --file --makefile");
+        let (operands, options) =
+            parse_args(args, &["-C", "--directory", "-f", "--file", "--makefile"]);
         let mut dir = dir.to_owned();
         let mut names = makefile::NAMES.to_vec();
         for (option, value) in options {
-            if among(option, "-C --directory") {
+            if matches!(option, "-C" | "--directory") {
                 let Some(inner) = join(&dir, value) else { return Ok(()) };
                 dir = inner;
             } else {
@@ -112,8 +113,10 @@ impl Walk<'_> {
     }
 
     fn variables(&mut self, makefile: &Makefile, mut used: Vec<String>) {
-        let global =
-            makefile.variables.iter().filter(|v| v.is_exported || among(&v.name, GLOBAL_VARIABLES));
+        let global = makefile
+            .variables
+            .iter()
+            .filter(|v| v.is_exported || GLOBAL_VARIABLES.contains(&v.name.as_str()));
         used.extend(global.map(|variable| variable.name.clone()));
         while let Some(name) = used.pop().filter(|_| makefile.may_search(makefile.variables.len()))
         {

@@ -3,11 +3,11 @@
 mod make;
 mod scripts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::paths::{file_name, is_built, is_check_script, is_test_file, join, stem_and_extension};
 use super::shell::{self, Step};
-use super::{Files, among, declared_tests, normalized};
+use super::{Files, declared_tests, normalized};
 use crate::machine::Halt;
 use crate::text::digest;
 
@@ -17,11 +17,35 @@ const MAX_FILES: usize = 40;
 const MAX_VISITS: usize = 1000;
 
 /// Words after which another command follows.
-const WRAPPERS: &str = "! { bunx c8 command cross-env do dotenv elif else env exec if nice npx \
-    nyc then time timeout until while xvfb-run";
-const ENVIRONMENT_MANAGERS: &str = "bundle hatch npm pdm pipenv pnpm poetry uv yarn";
-const SHELLS: &str = ". bash dash sh source zsh";
-const INTERPRETERS: &str = "bun deno node perl php pwsh python ruby ts-node tsx";
+const WRAPPERS: &[&str] = &[
+    "!",
+    "{",
+    "bunx",
+    "c8",
+    "command",
+    "cross-env",
+    "do",
+    "dotenv",
+    "elif",
+    "else",
+    "env",
+    "exec",
+    "if",
+    "nice",
+    "npx",
+    "nyc",
+    "then",
+    "time",
+    "timeout",
+    "until",
+    "while",
+    "xvfb-run",
+];
+const ENVIRONMENT_MANAGERS: &[&str] =
+    &["bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn"];
+const SHELLS: &[&str] = &[".", "bash", "dash", "sh", "source", "zsh"];
+const INTERPRETERS: &[&str] =
+    &["bun", "deno", "node", "perl", "php", "pwsh", "python", "ruby", "ts-node", "tsx"];
 
 /// Names and digests of what gives the command its meaning when it is run from `dir`.
 pub fn definitions(
@@ -29,8 +53,13 @@ pub fn definitions(
     dir: &str,
     files: &dyn Files,
 ) -> Result<BTreeMap<String, String>, Halt> {
-    let mut walk =
-        Walk { files, texts: Vec::new(), visited: Vec::new(), depth: 0, found: BTreeMap::new() };
+    let mut walk = Walk {
+        files,
+        texts: BTreeMap::new(),
+        visited: BTreeSet::new(),
+        depth: 0,
+        found: BTreeMap::new(),
+    };
     if let Some(dir) = join("", dir) {
         walk.command_line(command, &dir)?;
     }
@@ -39,22 +68,24 @@ pub fn definitions(
 
 struct Walk<'a> {
     files: &'a dyn Files,
-    texts: Vec<(String, Option<String>)>,
-    visited: Vec<String>,
+    /// The files read so far, by path. `None` for one that does not exist.
+    texts: BTreeMap<String, Option<String>>,
+    /// The kind, place and name of everything followed so far.
+    visited: BTreeSet<(&'static str, String, String)>,
     depth: usize,
     found: BTreeMap<String, String>,
 }
 
 impl Walk<'_> {
     fn read(&mut self, path: &str) -> Result<Option<String>, Halt> {
-        if let Some((_, text)) = self.texts.iter().find(|(known, _)| known == path) {
+        if let Some(text) = self.texts.get(path) {
             return Ok(text.clone());
         }
         if self.texts.len() == MAX_FILES {
             return Ok(None);
         }
         let text = self.files.read(path)?.map(|text| normalized(&text));
-        self.texts.push((path.to_owned(), text.clone()));
+        self.texts.insert(path.to_owned(), text.clone());
         Ok(text)
     }
 
@@ -63,13 +94,9 @@ impl Walk<'_> {
     }
 
     /// False for a repeat, which ends cycles, and once the walk has gone on too long.
-    fn first_visit(&mut self, kind: &str, place: &str, name: &str) -> bool {
-        let key = [kind, place, name].join("\0");
-        let is_first = self.visited.len() < MAX_VISITS && !self.visited.contains(&key);
-        if is_first {
-            self.visited.push(key);
-        }
-        is_first
+    fn first_visit(&mut self, kind: &'static str, place: &str, name: &str) -> bool {
+        self.visited.len() < MAX_VISITS
+            && self.visited.insert((kind, place.to_owned(), name.to_owned()))
     }
 
     fn command_line(&mut self, line: &str, dir: &str) -> Result<(), Halt> {
@@ -110,8 +137,8 @@ impl Walk<'_> {
             ("npm-run-all" | "run-p" | "run-s" | "concurrently", _) => {
                 self.script_runner(name, args, dir)
             }
-            _ if among(name, SHELLS) => self.shell(args, dir),
-            _ if among(unversioned, INTERPRETERS) => self.interpreter(args, dir),
+            _ if SHELLS.contains(&name) => self.shell(args, dir),
+            _ if INTERPRETERS.contains(&unversioned) => self.interpreter(args, dir),
             _ if program.contains('/') || name.ends_with(".py") => self.script_file(program, dir),
             _ => Ok(()),
         }
@@ -124,7 +151,7 @@ impl Walk<'_> {
                 Some(letters) => {
                     takes_command |= !letters.starts_with('-') && letters.contains('c')
                 }
-                None if among(arg, "errexit nounset pipefail") => {}
+                None if matches!(*arg, "errexit" | "nounset" | "pipefail") => {}
                 None if takes_command => return self.command_line(arg, dir),
                 None => return self.script_file(arg, dir),
             }
@@ -137,8 +164,12 @@ impl Walk<'_> {
         while let Some(arg) = args.next() {
             match *arg {
                 // What follows is code, a module or a list of tests, and not a script.
-                _ if among(arg, "-c -e -m -p --eval --test test") => break,
-                _ if among(arg, "-r -I -W -X --import --loader --require") => _ = args.next(),
+                _ if ["-c", "-e", "-m", "-p", "--eval", "--test", "test"].contains(arg) => break,
+                _ if ["-r", "-I", "-W", "-X", "--import", "--loader", "--require"]
+                    .contains(arg) =>
+                {
+                    _ = args.next()
+                }
                 _ if arg.starts_with('-') || *arg == "run" => {}
                 _ => return self.script_file(arg, dir),
             }
@@ -161,7 +192,7 @@ impl Walk<'_> {
             return Ok(());
         }
         let first_line = text.lines().next().unwrap_or_default();
-        if among(extension, "bash sh zsh")
+        if matches!(extension, "bash" | "sh" | "zsh")
             || first_line.starts_with("#!") && first_line.contains("sh")
         {
             self.command_line(&text, dir)?;
@@ -177,8 +208,8 @@ fn unwrapped<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
     loop {
         words = match words {
             ["npm" | "pnpm" | "yarn", "run", ..] => return words,
-            [tool, "run" | "exec", rest @ ..] if among(tool, ENVIRONMENT_MANAGERS) => rest,
-            [word, rest @ ..] if among(word, WRAPPERS) || shell::is_assignment(word) => rest,
+            [tool, "run" | "exec", rest @ ..] if ENVIRONMENT_MANAGERS.contains(tool) => rest,
+            [word, rest @ ..] if WRAPPERS.contains(word) || shell::is_assignment(word) => rest,
             [word, rest @ ..] if is_option(word) && !word.contains('/') => rest,
             _ => return words,
         };
@@ -186,16 +217,16 @@ fn unwrapped<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
 }
 
 /// Separates the operands from the options. Those in `valued` come with their value.
-fn parse_args<'a>(args: &[&'a str], valued: &str) -> (Vec<&'a str>, Vec<(&'a str, &'a str)>) {
+fn parse_args<'a>(args: &[&'a str], valued: &[&str]) -> (Vec<&'a str>, Vec<(&'a str, &'a str)>) {
     let (mut operands, mut options) = (Vec::new(), Vec::new());
     let mut args = args.iter().copied().take_while(|arg| *arg != "--");
     while let Some(arg) = args.next() {
         if !arg.starts_with('-') {
             operands.push(arg);
-        } else if among(arg, valued) {
+        } else if valued.contains(&arg) {
             options.push((arg, args.next().unwrap_or_default()));
         } else if let Some(option) = arg.split_once('=').or_else(|| arg.split_at_checked(2)) {
-            options.extend(among(option.0, valued).then_some(option));
+            options.extend(valued.contains(&option.0).then_some(option));
         }
     }
     (operands, options)

@@ -1,10 +1,11 @@
 //! Follows package managers to the scripts in package.json.
 
 use super::{Walk, parse_args};
-use crate::gate::project::{among, normalized, package::Package, paths::join};
+use crate::gate::project::{normalized, package::Package, paths::join};
 use crate::machine::Halt;
 
-const DIRECTORY_OPTIONS: &str = "--prefix --cwd --dir -C --workspace --filter -F";
+const DIRECTORY_OPTIONS: &[&str] =
+    &["--prefix", "--cwd", "--dir", "-C", "--workspace", "--filter", "-F"];
 /// Settings that decide whether a script's text runs at all.
 const SETTINGS: &[&str] = &["script-shell", "scriptShell", "ignore-scripts", "ignoreScripts"];
 
@@ -16,7 +17,10 @@ impl Walk<'_> {
         dir: &str,
     ) -> Result<(), Halt> {
         // To pnpm, `-w` means the workspace's root and takes no value.
-        let valued = format!("{DIRECTORY_OPTIONS}{}", if manager == "npm" { " -w" } else { "" });
+        let mut valued = DIRECTORY_OPTIONS.to_vec();
+        if manager == "npm" {
+            valued.push("-w");
+        }
         let (operands, options) = parse_args(args, &valued);
         let script = match (manager, operands.as_slice()) {
             (_, ["run" | "run-script", script, ..]) => script,
@@ -24,7 +28,7 @@ impl Walk<'_> {
                 return Ok(());
             }
             ("npm" | "pnpm", ["t" | "tst", ..]) => "test",
-            ("npm", [command, ..]) if !among(command, "test start") => return Ok(()),
+            ("npm", [command, ..]) if !matches!(*command, "test" | "start") => return Ok(()),
             (_, [script, ..]) => script,
         };
         let mut places: Vec<&str> = options.iter().map(|(_, place)| *place).collect();
@@ -47,8 +51,11 @@ impl Walk<'_> {
         args: &[&str],
         dir: &str,
     ) -> Result<(), Halt> {
-        for task in parse_args(args, "").0 {
-            match task.split_once(':').filter(|(manager, _)| among(manager, "npm pnpm yarn bun")) {
+        for task in parse_args(args, &[]).0 {
+            match task
+                .split_once(':')
+                .filter(|(manager, _)| matches!(*manager, "npm" | "pnpm" | "yarn" | "bun"))
+            {
                 Some((manager, pattern)) => self.scripts_matching(manager, pattern, dir)?,
                 None if runner == "concurrently" => self.command_line(task, dir)?,
                 None => {
