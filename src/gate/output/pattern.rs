@@ -52,25 +52,23 @@ impl Pattern {
 
     fn has_literal(&self, line: &str) -> bool {
         let (line, literal) = (line.as_bytes(), self.literal.as_bytes());
-        let starts = |text: &[u8]| {
-            text.get(..literal.len()).is_some_and(|start| start.eq_ignore_ascii_case(literal))
+        let mut rest = match self.position {
+            _ if line.len() < literal.len() => return false,
+            Position::Start => &line[..literal.len()],
+            Position::Anywhere => line,
+            Position::End => &line[line.len() - literal.len()..],
         };
-        match self.position {
-            Position::Start => starts(line),
-            Position::End => starts(&line[line.len().saturating_sub(literal.len())..]),
-            Position::Anywhere => {
-                // Looking for the first byte alone, in either case, keeps this loop tight.
-                let first = literal.first().map_or(0, |byte| byte | 0x20);
-                let mut rest = line;
-                while let [byte, after @ ..] = rest {
-                    if byte | 0x20 == first && starts(rest) {
-                        return true;
-                    }
-                    rest = after;
-                }
-                false
+        while let ([byte, after @ ..], [first, ..]) = (rest, literal)
+            && rest.len() >= literal.len()
+        {
+            // The first byte alone, with its case bit set, rules out nearly every place.
+            if *byte | 0x20 == *first | 0x20 && rest[..literal.len()].eq_ignore_ascii_case(literal)
+            {
+                return true;
             }
+            rest = after;
         }
+        false
     }
 }
 
@@ -78,25 +76,22 @@ impl Pattern {
 pub struct PatternSet(pub Vec<Pattern>);
 
 impl PatternSet {
-    fn candidates(&self, line: &str) -> impl Iterator<Item = &Pattern> {
-        self.0.iter().filter(move |pattern| pattern.has_literal(line))
-    }
-
     pub fn is_match(&self, line: &str) -> bool {
-        self.candidates(line).any(|pattern| pattern.regex().is_none_or(|re| re.is_match(line)))
+        for pattern in &self.0 {
+            if pattern.has_literal(line) && pattern.regex().is_none_or(|re| re.is_match(line)) {
+                return true;
+            }
+        }
+        false
     }
 
-    /// The first capture group of the first regex that matches.
+    /// What the first matching pattern captures: its regex's first group, or else the rest of the
+    /// line after the match. A pattern without a regex must be a `starts_with`.
     pub fn capture<'a>(&self, line: &'a str) -> Option<&'a str> {
-        self.candidates(line)
-            .find_map(|pattern| Some(pattern.regex()?.captures(line)?.get(1)?.as_str()))
-    }
-
-    /// The rest of the line after the first pattern that matches. For `starts_with` patterns.
-    pub fn strip_prefix<'a>(&self, line: &'a str) -> Option<&'a str> {
-        self.candidates(line).find_map(|pattern| match pattern.regex() {
-            Some(regex) => line.get(regex.find(line)?.end()..),
-            None => line.get(pattern.literal.len()..),
+        self.0.iter().filter(|pattern| pattern.has_literal(line)).find_map(|pattern| {
+            let Some(regex) = pattern.regex() else { return line.get(pattern.literal.len()..) };
+            let groups = regex.captures(line)?;
+            groups.get(1).map(|group| group.as_str()).or(line.get(groups.get(0)?.end()..))
         })
     }
 

@@ -40,7 +40,7 @@ pattern_sets! {
 
     /// Captures the module that Python could not find.
     PYTHON_MODULE_MISSING = [
-        contains(": no module named ").and(r"(?i:python).*?: No module named (.*)"),
+        contains(": no module named ").and(r"(?i:python).*?: No module named "),
     ];
 
     SCRIPT_MISSING = [
@@ -63,7 +63,7 @@ pattern_sets! {
         starts_with("Test Files ").and(r"^Test Files .*\d (?i:failed)"),     // Vitest
     ];
 
-    /// A log level or a decoration in front of a message.
+    /// A log level or a decoration. Captures the message that follows.
     LABEL = [
         starts_with("error: "),
         starts_with("warning: "),
@@ -203,21 +203,21 @@ pattern_sets! {
     ];
 
     /// Captures what follows the name of Gradle's test task, such as ` NO-SOURCE`.
-    GRADLE_TEST_TASK = [starts_with("> Task ").and(r"^> Task .*?:(?i:test)(.*)")];
+    GRADLE_TEST_TASK = [starts_with("> Task ").and(r"^> Task .*?:(?i:test)")];
 
-    // Failing tests. The first group captures the name.
+    // Failing tests. Each pattern captures the name: by its group, or as the rest of the line.
 
     FULL_NAME = [
         ends_with(" ... FAILED").and(r"^(?i:test) (.*) \.\.\. FAILED$"),     // Cargo
         ends_with(" --- FAILED").and(r"^(.*) --- FAILED$"),                  // Cargo, quiet
-        starts_with("FAIL [").and(r"^FAIL \[.*?s\] \(.*?/.*?\) (.*)"),       // nextest
-        starts_with("FAIL [").and(r"^FAIL \[.*?s\] (.*)"),                   // older nextest
-        starts_with("--- FAIL: ").and(r"^--- FAIL: (.*)"),                   // Go
-        starts_with("(fail) ").and(r"(?i)^\(fail\) (.*)"),                   // Bun
+        starts_with("FAIL [").and(r"^FAIL \[.*?s\] \(.*?/.*?\) "),           // nextest
+        starts_with("FAIL [").and(r"^FAIL \[.*?s\] "),                       // older nextest
+        starts_with("--- FAIL: ").and(r"^--- FAIL: "),                       // Go
+        starts_with("(fail) "),                                              // Bun
         contains(" ... FAILED (").and(r"^(.*?) \.\.\. FAILED \(\d.*s\)$"),   // Deno
-        starts_with("● ").and(r"^● (.*)"),                                   // Jest
-        starts_with("rspec ./").and(r" # (.*)"),                             // RSpec
-        starts_with("[  FAILED  ] ").and(r"^\[  FAILED  \] (.*)"),           // GoogleTest
+        starts_with("● "),                                                   // Jest
+        starts_with("rspec ./").and(r" # "),                                 // RSpec
+        starts_with("[  FAILED  ] ").and(r"^\[  FAILED  \] "),               // GoogleTest
         ends_with(" (Failed)").and(r"^\d.*? - (.*) \((?:Failed|FAILED)\)$"), // CTest
         ends_with("s]").and(r"^(?:Failed|FAILED) (.*?) \["),                 // .NET
         starts_with("Test Case '").and(r"^Test Case '(.*?)' (?i:failed) "),  // XCTest
@@ -226,11 +226,11 @@ pattern_sets! {
     ];
 
     MARKED_NAME = [
-        starts_with("✘ [fail]: ").and(r"(?i)^✘ \[fail\]: (.*)"), // AVA
-        starts_with("✖ ").and(r"^✖ (.*)"),                       // Node
-        starts_with("✕ ").and(r"^✕ (.*)"),
-        starts_with("× ").and(r"^× (.*)"),
-        starts_with("✗ ").and(r"^✗ (.*)"),
+        starts_with("✘ [fail]: "), // AVA
+        starts_with("✖ "),         // Node
+        starts_with("✕ "),
+        starts_with("× "),
+        starts_with("✗ "),
     ];
 
     HEADING_NAME = [
@@ -255,7 +255,7 @@ pattern_sets! {
         starts_with("● Console").and(r"^● Console$"),
         starts_with("● Validation ").and(r"^● Validation "),
         starts_with("● Deprecation ").and(r"^● Deprecation "),
-        starts_with("not ok ").and(r"(?i)# todo"),
+        contains("# todo").and(r"(?i)^not ok "),
         ends_with("___").and(r" ERROR .*___$"),
     ];
 

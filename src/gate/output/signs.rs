@@ -60,7 +60,7 @@ pub fn read(line: &str) -> Option<Sign> {
         Some(Sign::Idle)
     } else if phrases::SUITES_FAILED.is_match(line) {
         Some(Sign::SuitesFailed)
-    } else if phrases::NO_TESTS.is_match(phrases::LABEL.strip_prefix(line).unwrap_or(line)) {
+    } else if phrases::NO_TESTS.is_match(phrases::LABEL.capture(line).unwrap_or(line)) {
         Some(Sign::NoTests)
     } else if phrases::BUILD_FAILED.is_match(line) {
         Some(Sign::BuildFailed)
