@@ -104,6 +104,19 @@ fn the_kind_is_guessed_from_the_command() {
 }
 
 #[test]
+fn the_kind_comes_from_a_commands_words_even_in_quotes() {
+    for (command, kind) in [
+        ("sh -c 'cd web && npm test'", CheckKind::Test),
+        ("echo '# all' && npm test 2>&1 | tee build.log", CheckKind::Test),
+        ("eslint $(git ls-files tests)", CheckKind::Lint),
+        ("eslint \\\n  tests", CheckKind::Lint),
+        ("./deploy > test.log", CheckKind::Runtime),
+    ] {
+        assert_eq!(CheckKind::of(command), kind, "{command}");
+    }
+}
+
+#[test]
 fn the_way_the_process_ended_outranks_its_output() {
     let cases = [
         (Exit { timed_out: Some(true), ..exited(0) }, TimedOut),

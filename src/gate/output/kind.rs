@@ -1,6 +1,7 @@
 //! Guesses what a command checks from its words.
 
 use super::CheckKind;
+use crate::gate::project::shell;
 
 /// In order of precedence: `cargo build && cargo test` is a test run.
 const WORDS: [(CheckKind, &[&str]); 5] = [
@@ -112,18 +113,17 @@ const UTILITIES: &[&str] = &[
 
 impl CheckKind {
     pub fn of(command: &str) -> CheckKind {
-        let command = command.to_ascii_lowercase();
-        let kinds: Vec<_> = command.split(['&', '|', ';', '\n']).filter_map(of_step).collect();
+        let commands = shell::flattened_commands(&command.to_ascii_lowercase());
+        let kinds: Vec<_> = commands.iter().filter_map(|words| of_command(words)).collect();
         let mut by_precedence = WORDS.iter().map(|(kind, _)| *kind);
         by_precedence.find(|kind| kinds.contains(kind)).unwrap_or(CheckKind::Runtime)
     }
 }
 
 /// The first telling word decides, so that `eslint test` is a lint.
-fn of_step(step: &str) -> Option<CheckKind> {
-    let mut words = step
-        .split_whitespace()
-        .map(|word| word.trim_matches(['\'', '"', '(', ')']))
+fn of_command(words: &[String]) -> Option<CheckKind> {
+    let mut words = words
+        .iter()
         .filter(|word| !word.contains('='))
         .map(|word| word.rsplit('/').next().unwrap_or(word))
         .peekable();

@@ -7,6 +7,7 @@ use super::scan::Scan;
 use super::signs::{self, Sign};
 use super::tally::Totals;
 use super::{CheckKind, CheckOutcome, Exit, Reading, Stream};
+use crate::gate::project::shell;
 use crate::text::{cut_chars, one_line};
 
 const MAX_DETAIL_CHARS: usize = 240;
@@ -20,7 +21,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(command: &str, kind: CheckKind) -> Reader {
-        let has = |flag| command.split_whitespace().any(|word| word == flag);
+        let words = shell::flattened_commands(command).concat();
+        let has = |flag| words.iter().any(|word| word == flag);
         let silence_means_absent = has("--if-present") && !has("--silent") && !has("-s");
         Reader { kind, silence_means_absent, streams: Default::default() }
     }

@@ -97,7 +97,8 @@ fn add_scripts(
 
 /// A placeholder checks nothing, and a watcher never ends.
 fn is_check(script: &str) -> bool {
-    let words: Vec<&str> = script.split([' ', '=', '"', '\'', ';']).collect();
+    let words = shell::flattened_commands(script).concat();
+    let words: Vec<&str> = words.iter().flat_map(|word| word.split('=')).collect();
     let watches = words.iter().enumerate().any(|(at, word)| {
         matches!(*word, "--watch" | "--watchAll" | "--watch-all" | "--watch-path")
             && words.get(at + 1) != Some(&"false")

@@ -8,7 +8,7 @@ mod package;
 mod paths;
 mod plan;
 mod read_only;
-mod shell;
+pub(super) mod shell;
 
 pub use declared::{CONDITIONAL, declared_tests};
 pub use definitions::definitions;

@@ -49,6 +49,20 @@ pub fn split(line: &str) -> Script {
     splitter.script
 }
 
+/// The words of every command on the line, including commands in quotes, as in `sh -c 'npm test'`.
+///
+/// For guessing what a line is for, never for deciding that it is safe. Quotes and parentheses are
+/// dropped first, so the words inside them count as words of the command around them.
+pub fn flattened_commands(line: &str) -> Vec<Vec<String>> {
+    // A `#` that was in quotes must not start a comment once they are gone.
+    let line = line.replace(['\'', '"', '(', ')'], "").replace('#', r"\#");
+    let words = |step| match step {
+        Step::Run(words) => Some(words),
+        Step::EnterSubshell | Step::LeaveSubshell => None,
+    };
+    split(&line).steps.into_iter().filter_map(words).collect()
+}
+
 impl Splitter<'_> {
     fn read(&mut self, c: char) {
         match c {
