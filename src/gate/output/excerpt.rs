@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::diagnostics::has_location;
 use super::phrases;
-use super::signs::has_location;
 use crate::text::cut_bytes;
 
 const MAX_EXCERPT_BYTES: usize = 2_000;
@@ -17,18 +17,22 @@ const GAP: &str = "…\n";
 /// Why a line is kept, best reason first.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rank {
-    /// It names a failing test, or trouble outside any test.
+    /// It names a failing test, or reports a fatal error outside any test.
     Failure,
-    /// An error after such a line. Earlier ones are often only what passing tests logged.
+    /// An error after a `Failure` line, or a source location in its explanation.
     Cause,
+    /// One of the lines just after a `Failure` or a `Cause`.
     Explanation,
+    /// An error before any `Failure`, which is often only what a passing test logged.
     Error,
+    /// It points into a source file.
     Location,
+    /// One of the lines just after an `Error`.
     Context,
 }
 
 /// The bytes that each rank may take before the ranks below it have had their turn.
-const SHARES: [(Rank, usize); 6] = [
+const BYTE_BUDGETS: [(Rank, usize); 6] = [
     (Rank::Failure, 600),
     (Rank::Cause, 500),
     (Rank::Explanation, 500),
@@ -45,31 +49,32 @@ pub struct Line {
 
 /// The first distinct lines of one rank.
 #[derive(Default)]
-struct Shelf {
+struct Bucket {
     lines: Vec<Line>,
     bytes: usize,
 }
 
+/// The lines of one stream that the excerpt may use: the first of each rank, and the last of all.
 #[derive(Default)]
-pub struct Kept {
-    shelves: [Shelf; SHARES.len()],
+pub struct RetainedLines {
+    buckets: [Bucket; BYTE_BUDGETS.len()],
     pub tail: VecDeque<Line>,
     pub line_count: u64,
-    /// The rank of the lines that follow a notable one, and how many more get it.
+    /// After a failure or an error: the rank that the next lines get, and how many more get it.
     following: Option<(Rank, u8)>,
 }
 
-impl Kept {
+impl RetainedLines {
     pub fn read(&mut self, text: &str, rank: Option<Rank>) {
         self.line_count += 1;
         let rank = self.rank(text, rank);
         if let Some(rank) = rank.filter(|&rank| self.has_room(rank)) {
-            let shelf = &mut self.shelves[rank as usize];
+            let bucket = &mut self.buckets[rank as usize];
             let is_noise =
                 rank != Rank::Failure && phrases::LIBRARY_FRAME.is_match(text.trim_start());
-            if !is_noise && !shelf.lines.iter().any(|line| line.text == text) {
-                shelf.bytes += text.len().min(MAX_LINE_BYTES);
-                shelf.lines.push(Line { number: self.line_count, text: text.to_owned() });
+            if !is_noise && !bucket.lines.iter().any(|line| line.text == text) {
+                bucket.bytes += text.len().min(MAX_LINE_BYTES);
+                bucket.lines.push(Line { number: self.line_count, text: text.to_owned() });
             }
         }
         // Reusing the oldest line's buffer saves an allocation for every line read.
@@ -81,7 +86,7 @@ impl Kept {
     }
 
     fn rank(&mut self, text: &str, given: Option<Rank>) -> Option<Rank> {
-        let after_failure = !self.shelves[Rank::Failure as usize].lines.is_empty();
+        let after_failure = !self.buckets[Rank::Failure as usize].lines.is_empty();
         let (rank, following) = match (given, self.following) {
             (Some(Rank::Failure), _) => (given, Some((Rank::Explanation, LINES_AFTER_FAILURE))),
             (Some(_), _) if after_failure => {
@@ -100,30 +105,33 @@ impl Kept {
     }
 
     fn has_room(&self, rank: Rank) -> bool {
-        self.shelves[rank as usize].bytes < MAX_EXCERPT_BYTES
+        self.buckets[rank as usize].bytes < MAX_EXCERPT_BYTES
     }
 
     pub fn first(&self, rank: Rank) -> Option<&str> {
-        self.shelves[rank as usize].lines.first().map(|line| line.text.as_str())
+        self.buckets[rank as usize].lines.first().map(|line| line.text.as_str())
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Focus {
-    Trouble,
+    /// The closing lines, then the best-ranked lines, then as much of the end as fits.
+    Failures,
+    /// Only the end of the output, for a check that passed.
     Ending,
 }
 
 /// Lines chosen so far, in the order of the output.
-struct Choice<'a> {
-    streams: [&'a Kept; 2],
+struct Selection<'a> {
+    streams: [&'a RetainedLines; 2],
     lines: [Vec<(u64, String)>; 2],
 }
 
-impl<'a> Choice<'a> {
-    /// Takes lines from the two streams in turn, until they fill the share or the excerpt.
-    fn take(&mut self, share: usize, nth: impl Fn(&'a Kept, usize) -> Option<&'a Line>) {
-        let limit = MAX_EXCERPT_BYTES.min(self.render().len() + share);
+impl<'a> Selection<'a> {
+    /// Takes lines from the two streams in turn, until they fill `budget` bytes or the excerpt.
+    /// `nth` gives a stream's candidates, best first.
+    fn take(&mut self, budget: usize, nth: impl Fn(&'a RetainedLines, usize) -> Option<&'a Line>) {
+        let limit = MAX_EXCERPT_BYTES.min(self.render().len() + budget);
         let mut open = [true; 2];
         let mut index = 0;
         while open.contains(&true) {
@@ -149,13 +157,13 @@ impl<'a> Choice<'a> {
 
     fn render(&self) -> String {
         let mut text = String::new();
-        for (kept, lines) in self.streams.iter().zip(&self.lines) {
+        for (retained, lines) in self.streams.iter().zip(&self.lines) {
             let mut next = 1;
             for (number, line) in lines {
                 text.extend([if *number == next { "" } else { GAP }, line, "\n"]);
                 next = number + 1;
             }
-            if next <= kept.line_count {
+            if next <= retained.line_count {
                 text.push_str(GAP);
             }
         }
@@ -165,22 +173,24 @@ impl<'a> Choice<'a> {
 }
 
 /// Standard output's lines, then standard error's, with `…` wherever lines were left out.
-pub fn excerpt(streams: [&Kept; 2], focus: Focus) -> String {
-    fn from_end(kept: &Kept, index: usize) -> Option<&Line> {
-        kept.tail.iter().nth_back(index)
+pub fn excerpt(streams: [&RetainedLines; 2], focus: Focus) -> String {
+    fn from_end(retained: &RetainedLines, index: usize) -> Option<&Line> {
+        retained.tail.iter().nth_back(index)
     }
-    let mut choice = Choice { streams, lines: Default::default() };
-    choice.take(400, |kept, index| from_end(kept, index).filter(|_| index < CLOSING_LINES));
-    if focus == Focus::Trouble {
-        for (rank, share) in SHARES {
-            choice.take(share, |kept, index| kept.shelves[rank as usize].lines.get(index));
+    let mut selection = Selection { streams, lines: Default::default() };
+    selection
+        .take(400, |retained, index| from_end(retained, index).filter(|_| index < CLOSING_LINES));
+    if focus == Focus::Failures {
+        for (rank, budget) in BYTE_BUDGETS {
+            selection
+                .take(budget, |retained, index| retained.buckets[rank as usize].lines.get(index));
         }
-        for (rank, _) in SHARES {
-            choice.take(MAX_EXCERPT_BYTES, |kept, index| {
-                kept.shelves[rank as usize].lines.get(index)
+        for (rank, _) in BYTE_BUDGETS {
+            selection.take(MAX_EXCERPT_BYTES, |retained, index| {
+                retained.buckets[rank as usize].lines.get(index)
             });
         }
     }
-    choice.take(MAX_EXCERPT_BYTES, from_end);
-    choice.render()
+    selection.take(MAX_EXCERPT_BYTES, from_end);
+    selection.render()
 }

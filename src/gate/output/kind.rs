@@ -120,7 +120,7 @@ impl CheckKind {
     }
 }
 
-/// The first telling word decides, so that `eslint test` is a lint.
+/// The kind of one simple command. The first known word decides, so `eslint test` is a lint.
 fn of_command(words: &[String]) -> Option<CheckKind> {
     let mut words = words
         .iter()

@@ -24,7 +24,7 @@ pub struct Lines {
     state: State,
     line: Vec<u8>,
     /// The cursor went back to the first column, so further text replaces the line.
-    rewound: bool,
+    overwrites: bool,
 }
 
 impl Lines {
@@ -58,7 +58,7 @@ impl Lines {
     }
 
     fn write(&mut self, text: &[u8]) {
-        if !text.is_empty() && std::mem::take(&mut self.rewound) {
+        if !text.is_empty() && std::mem::take(&mut self.overwrites) {
             self.line.clear();
         }
         let room = MAX_LINE_BYTES - self.line.len();
@@ -69,7 +69,7 @@ impl Lines {
         self.state = match (self.state, byte) {
             (_, ESCAPE) => State::Escape,
             (State::Text, b'\r') | (State::Sequence, b'G') => {
-                self.rewound = true;
+                self.overwrites = true;
                 State::Text
             }
             (State::Text, b'\t') => {

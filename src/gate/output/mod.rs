@@ -1,5 +1,22 @@
-//! Reads a check's output as it streams by, in bounded memory.
+//! Reduces a check's output and exit status to a [`Reading`]: the outcome, how many tests ran,
+//! which of them failed, and an excerpt to show the agent.
+//!
+//! The host runs the check, hands each chunk of output to [`Reader::push`], and calls
+//! [`Reader::finish`] when the process has ended. The reader asks the host for nothing.
+//!
+//! What always holds:
+//! - Memory is bounded, however long the output or any line of it. Any bytes are valid input.
+//! - The reading does not depend on where chunks end or on how the two streams interleave.
+//! - A check that exits with a code other than 0 never passes. One that exits with 0 can still
+//!   fail, or have run no tests, if its output says so: a pipe often hides the real exit code.
+//! - Text in a reading has no terminal escapes and a bounded length. It is still untrusted.
+//!
+//! `lines` cuts each stream into clean lines, and `scan` offers every line to the parsers:
+//! `summary` and `tally` for counts, `results` for runners that print no counts, `names` for
+//! failing tests, `diagnostics` for other errors, and `excerpt` for the lines worth keeping.
+//! `reader` combines their findings. To recognise another tool's wording, start in `phrases`.
 
+mod diagnostics;
 mod excerpt;
 mod kind;
 mod lines;
@@ -9,7 +26,6 @@ mod phrases;
 mod reader;
 mod results;
 mod scan;
-mod signs;
 mod summary;
 mod tally;
 

@@ -6,19 +6,24 @@ use crate::text::{cut_chars, one_line};
 pub const MAX_NAMES: usize = 200;
 const MAX_NAME_CHARS: usize = 300;
 
-/// Runners often name a failure twice, in different forms. Only the best form found is kept.
+/// How a runner printed a name, least reliable first. Runners often name a failure twice, in
+/// different formats, so only the names in the best format seen are kept.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub enum Form {
+pub enum NameFormat {
+    /// `---- adds stdout ----`
     #[default]
     Heading,
+    /// `1) adds`
     Numbered,
+    /// `✖ adds`
     Marked,
+    /// `test cart::adds ... FAILED`
     Full,
 }
 
 #[derive(Default)]
 pub struct Names {
-    pub form: Form,
+    pub format: NameFormat,
     pub names: Vec<String>,
     /// The number of the latest entry in a numbered list.
     listed: u32,
@@ -32,48 +37,48 @@ impl Names {
         if phrases::NOT_NAME.is_match(line) {
             return false;
         }
-        // Node's recap leaves out the suites that it marked on the way.
+        // Node marks failed suites as well as tests, then lists only the tests under this heading.
         if line == "✖ failing tests:" {
             self.names.clear();
         } else if let Some(rest) = line.strip_prefix("not ok ") {
-            // A failure that follows a deeper one is only the suite around it.
+            // TAP reports a suite after its tests, and indents it less.
             let is_suite = std::mem::replace(&mut self.tap_indent, indent) > indent;
-            // Tape gives its stock assertion message, which any test could share.
+            // Tape prints a default message such as `should be equal`, which identifies no test.
             if !is_suite && !without_number(rest).starts_with(" should be ") {
-                self.add(Form::Full, without_number(rest).trim_start_matches([' ', '-']));
+                self.add(NameFormat::Full, without_number(rest).trim_start_matches([' ', '-']));
             }
         } else if let Some(name) = qualified_name(line) {
-            self.add(Form::Full, name);
+            self.add(NameFormat::Full, name);
         } else if let Some(name) = without_number(line).strip_prefix(") ") {
             self.add_numbered(line, name);
         } else {
-            let Some((form, name)) = name_by_pattern(line) else { return false };
+            let Some((format, name)) = name_by_pattern(line) else { return false };
             // nextest indents the output of the Cargo harness that it runs.
             if indent == 0 || !line.starts_with("test ") {
-                self.add(form, name);
+                self.add(format, name);
             }
         }
         true
     }
 
-    /// Mocha, Jasmine, PHPUnit and ExUnit. A list that starts again is a recap, or is about
-    /// pending tests.
+    /// Reads an entry such as `1) adds`, as Mocha, Jasmine, PHPUnit and ExUnit print them. Only the
+    /// first list counts: one that starts again repeats the failures, or lists pending tests.
     fn add_numbered(&mut self, line: &str, name: &str) {
         let number = line.split(')').next().and_then(|digits| digits.parse::<u32>().ok());
         let is_next = number.is_some() && number == self.listed.checked_add(1);
         self.listed = if is_next { self.listed + 1 } else { u32::MAX };
         if is_next && !phrases::NUMBERED_HEADING.is_match(name) {
-            self.add(Form::Numbered, name);
+            self.add(NameFormat::Numbered, name);
         }
     }
 
-    fn add(&mut self, form: Form, name: &str) {
-        if form > self.form {
-            self.form = form;
+    fn add(&mut self, format: NameFormat, name: &str) {
+        if format > self.format {
+            self.format = format;
             self.names.clear();
         }
-        if form == self.form && self.names.len() < MAX_NAMES {
-            let name = cut_chars(&one_line(stable(name)), MAX_NAME_CHARS);
+        if format == self.format && self.names.len() < MAX_NAMES {
+            let name = cut_chars(&one_line(without_duration_or_line(name)), MAX_NAME_CHARS);
             if !name.is_empty() && !self.names.contains(&name) {
                 self.names.push(name);
             }
@@ -81,13 +86,13 @@ impl Names {
     }
 }
 
-fn name_by_pattern(line: &str) -> Option<(Form, &str)> {
-    let forms = [
-        (Form::Full, &phrases::FULL_NAME),
-        (Form::Marked, &phrases::MARKED_NAME),
-        (Form::Heading, &phrases::HEADING_NAME),
+fn name_by_pattern(line: &str) -> Option<(NameFormat, &str)> {
+    let formats = [
+        (NameFormat::Full, &phrases::FULL_NAME),
+        (NameFormat::Marked, &phrases::MARKED_NAME),
+        (NameFormat::Heading, &phrases::HEADING_NAME),
     ];
-    forms.into_iter().find_map(|(form, patterns)| Some((form, patterns.capture(line)?)))
+    formats.into_iter().find_map(|(format, patterns)| Some((format, patterns.capture(line)?)))
 }
 
 /// The name on a line such as `FAILED a.py::test_b`. A test could log `FAILED to connect` too, so
@@ -116,8 +121,8 @@ fn qualified_name(line: &str) -> Option<&str> {
         .or_else(|| phrases::TEST_UNIT_NAME.capture(line))
 }
 
-/// Whether a line with no alarming word in it may still name a failure.
-pub fn may_be_marked(line: &str) -> bool {
+/// Whether the line may name a failing test by a symbol or its layout, without a word like `fail`.
+pub fn has_failure_marker(line: &str) -> bool {
     match line.as_bytes().first() {
         Some(b'0'..=b'9') => without_number(line).starts_with(") "),
         Some(0x80..) => line.starts_with(['●', '✖', '✕', '×', '✗', '✘']),
@@ -129,8 +134,8 @@ fn without_number(text: &str) -> &str {
     text.trim_start_matches(|c: char| c.is_ascii_digit())
 }
 
-/// The name without the duration or line number after it.
-fn stable(name: &str) -> &str {
+/// Drops what may differ between two runs of the same test, so that their names compare equal.
+fn without_duration_or_line(name: &str) -> &str {
     let name = name.trim_end_matches([' ', '─']);
     let is_unstable = |suffix: &str| {
         let unit = suffix.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');

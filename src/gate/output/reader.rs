@@ -1,10 +1,10 @@
-//! Weighs what both streams showed against the way that the process ended.
+//! Decides a check's outcome from what both streams showed and how the process ended.
 
+use super::diagnostics::{self, Diagnostic};
 use super::excerpt::{Focus, Rank, excerpt};
 use super::lines::Lines;
 use super::names::MAX_NAMES;
 use super::scan::Scan;
-use super::signs::{self, Sign};
 use super::tally::Totals;
 use super::{CheckKind, CheckOutcome, Exit, Reading, Stream};
 use crate::gate::project::shell;
@@ -12,6 +12,7 @@ use crate::text::{cut_chars, one_line};
 
 const MAX_DETAIL_CHARS: usize = 240;
 
+/// Reads the output of one run of a check.
 pub struct Reader {
     kind: CheckKind,
     /// With `--if-present`, a package manager says nothing about a script that is absent.
@@ -41,12 +42,12 @@ impl Reader {
         let [(_, stdout), (_, stderr)] = &self.streams;
         let findings = Findings::of([stdout, stderr]);
         let outcome = self.outcome(&findings, exit);
-        let focus = if outcome == CheckOutcome::Passed { Focus::Ending } else { Focus::Trouble };
+        let focus = if outcome == CheckOutcome::Passed { Focus::Ending } else { Focus::Failures };
         Reading {
             outcome,
             exit_code: exit.exit_code,
             detail: findings.detail(outcome),
-            excerpt: excerpt([&stdout.kept, &stderr.kept], focus),
+            excerpt: excerpt([&stdout.retained, &stderr.retained], focus),
             tests_run: findings.totals.ran,
             all_failures_named: outcome == CheckOutcome::Failed && findings.names_every_failure(),
             failing_tests: match outcome {
@@ -57,7 +58,7 @@ impl Reader {
     }
 
     fn outcome(&self, findings: &Findings, exit: &Exit) -> CheckOutcome {
-        let exited_badly = match exit.exit_code {
+        let exited_nonzero = match exit.exit_code {
             _ if exit.timed_out == Some(true) => return CheckOutcome::TimedOut,
             Some(124) => return CheckOutcome::TimedOut,
             _ if exit.signal.is_some() => return CheckOutcome::Killed,
@@ -65,13 +66,13 @@ impl Reader {
             Some(126 | 127) => return CheckOutcome::ToolMissing,
             Some(code) => code != 0,
         };
-        if exited_badly && findings.lacks_tool() {
+        if exited_nonzero && findings.lacks_tool() {
             CheckOutcome::ToolMissing
-        } else if findings.closes_with_failure() || (exited_badly && findings.has_errors()) {
+        } else if findings.closes_with_failure() || (exited_nonzero && findings.has_errors()) {
             CheckOutcome::Failed
         } else if self.ran_no_tests(findings) {
             CheckOutcome::NoTests
-        } else if exited_badly {
+        } else if exited_nonzero {
             CheckOutcome::Failed
         } else {
             CheckOutcome::Passed
@@ -79,27 +80,28 @@ impl Reader {
     }
 
     fn ran_no_tests(&self, findings: &Findings) -> bool {
-        let plainly = findings.sign(Sign::NoTests).is_some()
+        let certainly = findings.diagnostic(Diagnostic::NoTests).is_some()
             || findings.any(|scan| scan.results.found_empty)
-            || (findings.totals.ran == Some(0) && findings.is_certain);
+            || (findings.totals.ran == Some(0) && findings.from_known_runner);
         let probably = findings.totals.ran == Some(0)
-            || findings.sign(Sign::ScriptMissing).is_some()
+            || findings.diagnostic(Diagnostic::ScriptMissing).is_some()
             || findings.make_was_idle()
-            || (self.silence_means_absent && !findings.any(|scan| scan.kept.line_count > 0));
+            || (self.silence_means_absent && !findings.any(|scan| scan.retained.line_count > 0));
         !findings.ran_tests()
             && match self.kind {
-                CheckKind::Test => plainly || probably,
-                CheckKind::Smoke | CheckKind::Runtime | CheckKind::Manual => plainly,
+                CheckKind::Test => certainly || probably,
+                CheckKind::Smoke | CheckKind::Runtime | CheckKind::Manual => certainly,
                 CheckKind::Typecheck | CheckKind::Lint | CheckKind::Build => false,
             }
     }
 }
 
+/// What the two streams showed, taken together.
 struct Findings<'a> {
     scans: [&'a Scan; 2],
     totals: Totals,
     /// Whether the totals are surely a test runner's.
-    is_certain: bool,
+    from_known_runner: bool,
     names: Vec<String>,
 }
 
@@ -119,40 +121,42 @@ impl<'a> Findings<'a> {
                 .unwrap_or_default()
         };
         let mut totals =
-            first_of(&[|scan| scan.tally.formal.clone(), |scan| scan.results.tap_totals()]);
+            first_of(&[|scan| scan.tally.explicit.clone(), |scan| scan.results.tap_totals()]);
         totals.merge(sum(|scan| scan.results.go_totals()));
-        let is_certain = !totals.is_empty() || scans.iter().any(|scan| scan.results.ran_uncounted);
-        if !is_certain {
+        let from_known_runner =
+            !totals.is_empty() || scans.iter().any(|scan| scan.results.ran_uncounted);
+        if !from_known_runner {
             totals = first_of(&[
-                |scan| scan.tally.informal.clone(),
-                |scan| scan.tally.lone.clone(),
+                |scan| scan.tally.bare.clone(),
+                |scan| scan.tally.single_count.clone(),
                 Scan::loose_totals,
             ]);
         }
-        Findings { scans, totals, is_certain, names: best_names(scans) }
+        Findings { scans, totals, from_known_runner, names: best_names(scans) }
     }
 
     fn any(&self, test: fn(&Scan) -> bool) -> bool {
         self.scans.into_iter().any(test)
     }
 
-    fn sign(&self, sign: Sign) -> Option<&'a str> {
-        self.scans.iter().find_map(|scan| scan.sign(sign))
+    fn diagnostic(&self, diagnostic: Diagnostic) -> Option<&'a str> {
+        self.scans.iter().find_map(|scan| scan.diagnostic(diagnostic))
     }
 
     fn ran_tests(&self) -> bool {
         self.totals.ran.is_some_and(|ran| ran > 0) || self.any(|scan| scan.results.ran_uncounted)
     }
 
-    /// An inner make is often idle on the way to the tests, so its word counts only on its own.
+    /// Whether make found nothing to do. A nested make often says so on the way to the tests, so the
+    /// message counts only if no command printed anything, or if the outermost make ends with it.
     fn make_was_idle(&self) -> bool {
         let ends_idle = |scan: &Scan| {
-            let is_idle = |line: &str| signs::read(line) == Some(Sign::Idle);
+            let is_idle = |line: &str| diagnostics::read(line) == Some(Diagnostic::MakeIdle);
             scan.closing_lines()
                 .next()
                 .is_some_and(|line| line.starts_with("make: ") && is_idle(line))
         };
-        self.sign(Sign::Idle).is_some() && !self.any(|scan| scan.has_own_output)
+        self.diagnostic(Diagnostic::MakeIdle).is_some() && !self.any(|scan| scan.has_command_output)
             || self.any(ends_idle)
     }
 
@@ -160,56 +164,74 @@ impl<'a> Findings<'a> {
         self.totals.failed > 0 || self.totals.errors > 0
     }
 
-    /// A failing test may well have printed a launcher's complaint.
+    /// If tests failed then the runner did start, and `command not found` came from one of them.
     fn lacks_tool(&self) -> bool {
-        self.sign(Sign::ToolMissing).is_some() && !self.counts_failures()
+        self.diagnostic(Diagnostic::ToolMissing).is_some() && !self.counts_failures()
     }
 
-    /// Failures that hold even against exit code 0. A count that a clean summary follows may be
-    /// something that a test printed, so it needs a line about a failure to back it.
+    /// Whether the output shows a failure clearly enough to overrule exit code 0. A count of
+    /// failures earlier in the output may be something that a test printed, so it is believed only
+    /// if another line reports a failure too.
     fn closes_with_failure(&self) -> bool {
-        let gave_up = |scan: &Scan| {
-            scan.closing_lines().any(|line| signs::read(line) == Some(Sign::BuildFailed))
+        let build_failed = |scan: &Scan| {
+            scan.closing_lines()
+                .any(|line| diagnostics::read(line) == Some(Diagnostic::BuildFailed))
         };
-        let reached_tests =
-            self.ran_tests() || self.totals.ran.is_some() || self.sign(Sign::NoTests).is_some();
-        self.totals.ends_badly
-            || (self.counts_failures() && self.any(|scan| scan.kept.first(Rank::Failure).is_some()))
-            || self.sign(Sign::SuitesFailed).and(self.sign(Sign::Broken)).is_some()
-            || (!reached_tests && self.any(gave_up))
+        let reached_tests = self.ran_tests()
+            || self.totals.ran.is_some()
+            || self.diagnostic(Diagnostic::NoTests).is_some();
+        self.totals.ends_in_failure
+            || (self.counts_failures()
+                && self.any(|scan| scan.retained.first(Rank::Failure).is_some()))
+            || self
+                .diagnostic(Diagnostic::SuitesFailed)
+                .and(self.diagnostic(Diagnostic::Fatal))
+                .is_some()
+            || (!reached_tests && self.any(build_failed))
     }
 
     fn has_errors(&self) -> bool {
-        self.counts_failures() || self.sign(Sign::Broken).or(self.sign(Sign::Error)).is_some()
+        self.counts_failures()
+            || self.diagnostic(Diagnostic::Fatal).or(self.diagnostic(Diagnostic::Error)).is_some()
     }
 
     fn names_every_failure(&self) -> bool {
         self.totals.errors == 0
-            && self.sign(Sign::Broken).or(self.sign(Sign::ToolMissing)).is_none()
+            && self
+                .diagnostic(Diagnostic::Fatal)
+                .or(self.diagnostic(Diagnostic::ToolMissing))
+                .is_none()
             && !self.names.is_empty()
             && u32::try_from(self.names.len()) == Ok(self.totals.failed)
     }
 
     fn detail(&self, outcome: CheckOutcome) -> String {
-        let line = self.telling_line(outcome);
-        let is_whole_output = self.scans.iter().map(|scan| scan.kept.line_count).sum::<u64>() == 1;
+        let line = self.detail_line(outcome);
+        let is_whole_output =
+            self.scans.iter().map(|scan| scan.retained.line_count).sum::<u64>() == 1;
         let line = if is_whole_output { line.trim().replace('\t', " ") } else { one_line(line) };
         cut_chars(&line, MAX_DETAIL_CHARS)
     }
 
-    fn telling_line(&self, outcome: CheckOutcome) -> &str {
+    fn detail_line(&self, outcome: CheckOutcome) -> &str {
         let summary = Some(self.totals.text.as_str()).filter(|text| !text.is_empty());
-        let first = |rank| self.scans.iter().find_map(|scan| scan.kept.first(rank));
+        let first = |rank| self.scans.iter().find_map(|scan| scan.retained.first(rank));
         let is_heading = |line: &&str| line.starts_with(['_', '⎯', '●']);
-        let error =
-            self.sign(Sign::Broken).filter(|line| !is_heading(line)).or(self.sign(Sign::Error));
+        let error = self
+            .diagnostic(Diagnostic::Fatal)
+            .filter(|line| !is_heading(line))
+            .or(self.diagnostic(Diagnostic::Error));
         let best = match outcome {
             CheckOutcome::Passed => summary,
             CheckOutcome::NoTests => {
-                let absent = self.sign(Sign::NoTests).or(self.sign(Sign::ScriptMissing));
-                absent.or(summary).or(self.sign(Sign::Idle))
+                let absent = self
+                    .diagnostic(Diagnostic::NoTests)
+                    .or(self.diagnostic(Diagnostic::ScriptMissing));
+                absent.or(summary).or(self.diagnostic(Diagnostic::MakeIdle))
             }
-            CheckOutcome::ToolMissing => self.sign(Sign::Error).or(self.sign(Sign::ToolMissing)),
+            CheckOutcome::ToolMissing => {
+                self.diagnostic(Diagnostic::Error).or(self.diagnostic(Diagnostic::ToolMissing))
+            }
             CheckOutcome::Failed | CheckOutcome::TimedOut | CheckOutcome::Killed => {
                 let counted = summary.filter(|_| self.totals.failed > 0);
                 counted.or(error).or(first(Rank::Failure)).or(summary).or(first(Rank::Location))
@@ -221,10 +243,11 @@ impl<'a> Findings<'a> {
     }
 }
 
+/// The distinct names of both streams, in the best format that either of them has.
 fn best_names(scans: [&Scan; 2]) -> Vec<String> {
     let mut names = Vec::new();
     for scan in scans {
-        if scans.iter().all(|other| other.names.form <= scan.names.form) {
+        if scans.iter().all(|other| other.names.format <= scan.names.format) {
             for name in &scan.names.names {
                 if names.len() < MAX_NAMES && !names.contains(name) {
                     names.push(name.clone());

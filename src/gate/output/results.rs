@@ -12,9 +12,9 @@ pub struct Results {
     go_is_verbose: bool,
     go_package_has_failed_test: bool,
     tap: Summary,
-    /// Without a plan, a line starting with `ok` is not known to be TAP.
+    /// Until a plan such as `1..4` is seen, a line starting with `ok` is not known to be TAP.
     tap_has_plan: bool,
-    /// The latest package's line, or that of one that failed.
+    /// Go's result line for the latest package that failed, or else for the latest package.
     last_package: String,
     /// Some tests ran, but the runner did not say how many.
     pub ran_uncounted: bool,
@@ -23,7 +23,7 @@ pub struct Results {
 }
 
 impl Results {
-    /// Whether the line was one of these runners' and reported no trouble.
+    /// Whether the line was one of these runners' and reported no failure.
     pub fn read(&mut self, line: &str) -> bool {
         match line.as_bytes().first() {
             Some(b'o' | b'n' | b'1') => self.read_tap(line) || self.read_go_package(line),
@@ -103,7 +103,7 @@ impl Results {
         true
     }
 
-    /// Go's results, once a package's own line shows that they are Go's.
+    /// Empty unless a package's result line, such as `ok  shop 0.1s`, showed that Go was the runner.
     pub fn go_totals(&self) -> Totals {
         let mut totals = Totals::of(self.go, &self.last_package);
         totals.ran = totals.ran.filter(|_| self.go_is_verbose);

@@ -1,13 +1,13 @@
 //! Everything noted about one stream, line by line. Each stream is read on its own, so the way
 //! that the two interleave changes nothing.
 
-use super::excerpt::{Kept, Rank};
+use super::diagnostics::{self, Diagnostic};
+use super::excerpt::{Rank, RetainedLines};
 use super::lines::without_task_prefix;
-use super::names::{Names, may_be_marked};
+use super::names::{Names, has_failure_marker};
 use super::phrases;
 use super::results::Results;
-use super::signs::{self, Sign};
-use super::summary::{self, Count, Summary, Wording};
+use super::summary::{self, Count, Strictness, Summary};
 use super::tally::{Tally, Totals};
 
 /// How near the end of a stream an unfamiliar summary has to be.
@@ -18,12 +18,12 @@ pub struct Scan {
     pub tally: Tally,
     pub results: Results,
     pub names: Names,
-    pub kept: Kept,
+    pub retained: RetainedLines,
     pub first_line: Option<String>,
     /// Something other than make or a package manager printed a line.
-    pub has_own_output: bool,
-    /// The first line that gave each sign.
-    signs: Vec<(Sign, String)>,
+    pub has_command_output: bool,
+    /// The first line of each kind.
+    diagnostics: Vec<(Diagnostic, String)>,
 }
 
 impl Scan {
@@ -34,20 +34,21 @@ impl Scan {
         if line.is_empty() {
             return;
         }
-        // A package manager's echo of the script is only a banner.
+        // Package managers first echo the script, as `> jest`, which says nothing about the run.
         if self.first_line.is_none() && !line.starts_with("> ") {
             self.first_line = Some(line.to_owned());
         }
-        self.has_own_output = self.has_own_output || !phrases::LAUNCHER_OUTPUT.is_match(line);
+        self.has_command_output =
+            self.has_command_output || !phrases::LAUNCHER_OUTPUT.is_match(line);
         let rank = if self.results.read(indented) || is_passing_test(line) {
             self.tally.read_progress();
             None
         } else if self.read_summary(indented, line) {
             phrases::FAILED_SUMMARY.is_match(line).then_some(Rank::Failure)
         } else {
-            self.read_trouble(indented, line)
+            self.read_problem(indented, line)
         };
-        self.kept.read(whole_line, rank);
+        self.retained.read(whole_line, rank);
     }
 
     fn read_summary(&mut self, indented: &str, line: &str) -> bool {
@@ -61,43 +62,52 @@ impl Scan {
             }
             return false;
         };
-        // An expected failure ran, but is left out of the count, so that marking one lowers it.
-        self.results.ran_uncounted |= summary.formal && line.contains(" xfailed");
+        // pytest's expected failures did run, but are not counted as run. That way, marking a test
+        // `xfail` shows as a drop in the number of tests.
+        self.results.ran_uncounted |= summary.explicit && line.contains(" xfailed");
         self.tally.read(summary, line);
         true
     }
 
-    fn read_trouble(&mut self, indented: &str, line: &str) -> Option<Rank> {
-        if !signs::may_be_trouble(line) && !may_be_marked(line) {
+    fn read_problem(&mut self, indented: &str, line: &str) -> Option<Rank> {
+        if !diagnostics::has_failure_keyword(line) && !has_failure_marker(line) {
             return None;
         }
-        let sign = signs::read(line);
-        if let Some(sign) = sign.filter(|&sign| self.sign(sign).is_none()) {
-            self.signs.push((sign, line.to_owned()));
+        let diagnostic = diagnostics::read(line);
+        if let Some(diagnostic) =
+            diagnostic.filter(|&diagnostic| self.diagnostic(diagnostic).is_none())
+        {
+            self.diagnostics.push((diagnostic, line.to_owned()));
         }
-        match sign {
-            Some(Sign::Error) | None if self.names.read(line, indented.len() - line.len()) => {
+        match diagnostic {
+            Some(Diagnostic::Error) | None
+                if self.names.read(line, indented.len() - line.len()) =>
+            {
                 Some(Rank::Failure)
             }
-            Some(Sign::Error | Sign::BuildFailed) => Some(Rank::Error),
-            Some(Sign::Idle | Sign::SuitesFailed) => None,
+            Some(Diagnostic::Error | Diagnostic::BuildFailed) => Some(Rank::Error),
+            Some(Diagnostic::MakeIdle | Diagnostic::SuitesFailed) => None,
             Some(_) => Some(Rank::Failure),
             None => None,
         }
     }
 
-    pub fn sign(&self, wanted: Sign) -> Option<&str> {
-        self.signs.iter().find(|(sign, _)| *sign == wanted).map(|(_, line)| line.as_str())
+    pub fn diagnostic(&self, wanted: Diagnostic) -> Option<&str> {
+        self.diagnostics
+            .iter()
+            .find(|(diagnostic, _)| *diagnostic == wanted)
+            .map(|(_, line)| line.as_str())
     }
 
     pub fn closing_lines(&self) -> impl Iterator<Item = &str> {
-        self.kept.tail.iter().rev().take(CLOSING_LINES).map(|line| line.text.trim())
+        self.retained.tail.iter().rev().take(CLOSING_LINES).map(|line| line.text.trim())
     }
 
-    /// A closing line that counts passes and failures among words that no known runner uses.
+    /// The counts of an unknown runner, from a closing line such as `Verdict: 5 passed, 2 failed`.
     pub fn loose_totals(&self) -> Totals {
         let totals = |line| {
-            let summary = summary::read(line, Wording::Loose).filter(|_| !is_passing_test(line))?;
+            let summary =
+                summary::read(line, Strictness::Loose).filter(|_| !is_passing_test(line))?;
             let has_result = summary.get(Count::Passed).or(summary.get(Count::Failed)).is_some();
             (has_result && summary.len() > 1).then(|| Totals::of(summary, line))
         };
@@ -114,7 +124,7 @@ fn summary_of(line: &str) -> Option<Summary> {
     }
     // ExUnit puts excluded tests in brackets when its total leaves them out.
     let counted = if line.ends_with(" excluded)") { line.split(" (").next()? } else { line };
-    summary::read(counted, Wording::Strict).filter(|_| !phrases::NOT_SUMMARY.is_match(line))
+    summary::read(counted, Strictness::Strict).filter(|_| !phrases::NOT_SUMMARY.is_match(line))
 }
 
 /// The rest of such a line is a test's name, however much it sounds like a summary or an error.

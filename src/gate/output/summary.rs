@@ -13,8 +13,9 @@ pub enum Count {
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     counts: [Option<u32>; 5],
-    /// It names tests or gives a duration, which a line that a test logged rarely does.
-    pub formal: bool,
+    /// The line has a word such as `tests`, or a duration. That makes it likelier to be a runner's
+    /// summary than something that a test logged.
+    pub explicit: bool,
 }
 
 impl Summary {
@@ -38,14 +39,14 @@ impl Summary {
             }
             *mine = mine.or(theirs);
         }
-        self.formal |= next.formal;
+        self.explicit |= next.explicit;
         Some(self)
     }
 }
 
-/// How many words outside the vocabulary of summaries a line may hold.
+/// Whether a line may hold words outside the vocabulary of summaries (`Loose`) or not.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wording {
+pub enum Strictness {
     Strict,
     Loose,
 }
@@ -57,15 +58,15 @@ enum Token {
     Tests,
     Total,
     /// Files, suites, assertions and other things that are counted but are not tests.
-    Things,
-    /// Makes the next word count nothing, as in `expected failures`.
-    Excuse,
+    OtherUnit,
+    /// The next word is not a result to count, as in `expected failures`.
+    Discount,
     Time,
     /// Joins a part to its whole, as in `2 of 3` and `2/3`.
     Of,
     Filler,
     /// Punctuation that separates one count from the next.
-    Break,
+    Separator,
     Unknown,
 }
 
@@ -93,8 +94,8 @@ fn word(text: &str) -> Token {
         "suite" | "file" | "snapshot" | "assertion" | "assert" | "step" | "subtest" | "warning"
         | "problem" | "measured" | "filtered" | "notification" | "deprecation" | "notice"
         | "risky" | "rerun" | "slow" | "leaky" | "unexpected" | "feature" | "issue"
-        | "information" => Token::Things,
-        "expected" | "known" => Token::Excuse,
+        | "information" => Token::OtherUnit,
+        "expected" | "known" => Token::Discount,
         "s" | "ms" | "m" | "sec" | "second" | "duration" | "wallclock" => Token::Time,
         "ok" | "result" | "summary" | "ran" | "run" | "executed" | "completed" | "finished"
         | "found" | "checked" | "source" | "in" | "out" | "with" | "and" | "after" | "across"
@@ -109,12 +110,12 @@ fn numeral(text: &str) -> Token {
     match text.parse() {
         Ok(number) => Token::Number(number),
         Err(_) if text.ends_with(['s', 'm']) => Token::Time,
-        Err(_) if text.ends_with('%') => Token::Excuse,
+        Err(_) if text.ends_with('%') => Token::Discount,
         Err(_) => Token::Filler,
     }
 }
 
-fn tokens(line: &str, wording: Wording) -> Option<Vec<Token>> {
+fn tokens(line: &str, strictness: Strictness) -> Option<Vec<Token>> {
     let mut tokens = Vec::new();
     let mut rest = line.as_bytes();
     while let Some(&first) = rest.first() {
@@ -127,7 +128,7 @@ fn tokens(line: &str, wording: Wording) -> Option<Vec<Token>> {
         rest = &rest[text.len().max(1)..];
         let token = match first {
             b'0'..=b'9' => numeral(text),
-            b',' | b';' | b'|' | b'(' | b')' | b'.' | b'!' => Token::Break,
+            b',' | b';' | b'|' | b'(' | b')' | b'.' | b'!' => Token::Separator,
             b'/' => Token::Of,
             // Quoted words are data or code.
             b'"' => return None,
@@ -143,7 +144,7 @@ fn tokens(line: &str, wording: Wording) -> Option<Vec<Token>> {
         match token {
             // After the counts and a duration, runners name assemblies and processor times.
             Token::Unknown if ends_in_labelled_time(&tokens, &line[..start]) => break,
-            Token::Unknown if wording == Wording::Strict => return None,
+            Token::Unknown if strictness == Strictness::Strict => return None,
             _ => tokens.push(token),
         }
     }
@@ -154,26 +155,26 @@ fn ends_in_labelled_time(tokens: &[Token], before: &str) -> bool {
     tokens.contains(&Token::Time) && (before.contains("Duration:") || before.contains("wallclock"))
 }
 
-pub fn read(line: &str, wording: Wording) -> Option<Summary> {
+pub fn read(line: &str, strictness: Strictness) -> Option<Summary> {
     // Maven's log level is not a count of errors.
-    let tokens = tokens(line.strip_prefix("[ERROR]").unwrap_or(line), wording)?;
+    let tokens = tokens(line.strip_prefix("[ERROR]").unwrap_or(line), strictness)?;
     let mut summary = counts(&tokens);
-    summary.formal = tokens.contains(&Token::Tests) || tokens.contains(&Token::Time);
-    (summary.len() > 0 && !is_about_things(&tokens)).then_some(summary)
+    summary.explicit = tokens.contains(&Token::Tests) || tokens.contains(&Token::Time);
+    (summary.len() > 0 && !counts_other_units(&tokens)).then_some(summary)
 }
 
 /// Pairs each number with the word after it (`2 passed`) or else the one before (`Passed: 2`).
 fn counts(mut tokens: &[Token]) -> Summary {
-    use Token::{Break, Excuse, Filler, Number, Of, Result, Tests, Things, Time, Total};
+    use Token::{Discount, Filler, Number, Of, OtherUnit, Result, Separator, Tests, Time, Total};
     let mut summary = Summary::default();
     let mut label = None;
     while let [token, after @ ..] = tokens {
         tokens = after;
         let Number(number) = *token else {
             label = match (*token, label) {
-                (Break, _) => None,
+                (Separator, _) => None,
                 (Of, _) => Some(Total),
-                (Filler, _) | (Tests, Some(Result(_))) | (_, Some(Excuse)) => label,
+                (Filler, _) | (Tests, Some(Result(_))) | (_, Some(Discount)) => label,
                 _ => Some(*token),
             };
             continue;
@@ -188,8 +189,8 @@ fn counts(mut tokens: &[Token]) -> Summary {
             (Some(label @ (Result(_) | Total)), [Result(_) | Total, Number(_), ..]) => (label, 0),
             (_, [Tests, result @ Result(_), ..]) => (*result, 2),
             (Some(result @ Result(_)), [Tests, ..]) => (result, 1),
-            (_, [Tests, Things, ..] | [Excuse, _, ..]) => (Things, 2),
-            (_, [noun @ (Result(_) | Tests | Total | Things | Time), ..]) => (*noun, 1),
+            (_, [Tests, OtherUnit, ..] | [Discount, _, ..]) => (OtherUnit, 2),
+            (_, [noun @ (Result(_) | Tests | Total | OtherUnit | Time), ..]) => (*noun, 1),
             (label, _) => (label.unwrap_or(Filler), 0),
         };
         tokens = &after[used..];
@@ -207,13 +208,13 @@ fn counts(mut tokens: &[Token]) -> Summary {
 }
 
 /// `Test Suites: 1 failed` and `6 steps (6 passed)` repeat what the line about tests says.
-fn is_about_things(tokens: &[Token]) -> bool {
-    use Token::{Break, Number, Result, Tests, Things, Total};
+fn counts_other_units(tokens: &[Token]) -> bool {
+    use Token::{Number, OtherUnit, Result, Separator, Tests, Total};
     match tokens {
-        [Things, Number(_), Break, ..] => false,
-        [Things, ..] | [Tests, Things, ..] => true,
-        [Number(_), Things, Break, Number(_), Result(Count::Errors), ..] => false,
-        [Number(_), Things, Break | Result(_) | Total, ..] => true,
+        [OtherUnit, Number(_), Separator, ..] => false,
+        [OtherUnit, ..] | [Tests, OtherUnit, ..] => true,
+        [Number(_), OtherUnit, Separator, Number(_), Result(Count::Errors), ..] => false,
+        [Number(_), OtherUnit, Separator | Result(_) | Total, ..] => true,
         _ => false,
     }
 }

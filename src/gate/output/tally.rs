@@ -15,10 +15,11 @@ pub struct Totals {
     /// Errors that the runner did not count as failed tests.
     pub errors: u32,
     /// Whether the output ends with a summary that counts a failure or an error.
-    pub ends_badly: bool,
+    pub ends_in_failure: bool,
     /// The summary that says most about the run, as the runner worded it.
     pub text: String,
-    text_weight: u8,
+    /// Decides which summary's text is kept: a failure's, then a pass's, then an empty run's.
+    text_priority: u8,
 }
 
 impl Totals {
@@ -39,29 +40,30 @@ impl Totals {
         let ran = match (summary.get(Count::Passed), summary.get(Count::Total)) {
             (Some(passed), _) => Some(passed.saturating_add(failed)),
             // A lone `Total: 5` could be anything.
-            (None, Some(_)) if summary.len() == 1 && !summary.formal => None,
+            (None, Some(_)) if summary.len() == 1 && !summary.explicit => None,
             (None, Some(total)) => Some(total.saturating_sub(number(Count::Skipped))),
             (None, None) => (failed > 0 || number(Count::Skipped) > 0).then_some(failed),
         };
-        let ends_badly = failed > 0 || errors > 0;
-        let text_weight = match (ends_badly, ran) {
+        let ends_in_failure = failed > 0 || errors > 0;
+        let text_priority = match (ends_in_failure, ran) {
             (true, _) => 3,
             (false, Some(1..)) => 2,
             (false, Some(0)) => 1,
             (false, None) => 0,
         };
-        Totals { ran, failed, errors, ends_badly, text: text.to_owned(), text_weight }
+        Totals { ran, failed, errors, ends_in_failure, text: text.to_owned(), text_priority }
     }
 
     pub fn is_empty(&self) -> bool {
         self.ran.is_none() && self.failed == 0 && self.errors == 0
     }
 
-    /// Adds totals that came from elsewhere, rather than later.
+    /// Adds totals from another stream or runner. Unlike a later summary in the same stream, they
+    /// cannot clear `ends_in_failure`.
     pub fn merge(&mut self, other: Totals) {
-        let ends_badly = self.ends_badly || other.ends_badly;
+        let ends_in_failure = self.ends_in_failure || other.ends_in_failure;
         self.add(other);
-        self.ends_badly = ends_badly;
+        self.ends_in_failure = ends_in_failure;
     }
 
     fn add(&mut self, later: Totals) {
@@ -73,27 +75,28 @@ impl Totals {
         }
         self.failed = self.failed.saturating_add(later.failed);
         self.errors = self.errors.saturating_add(later.errors);
-        self.ends_badly = later.ends_badly;
-        if later.text_weight >= self.text_weight {
-            (self.text, self.text_weight) = (later.text, later.text_weight);
+        self.ends_in_failure = later.ends_in_failure;
+        if later.text_priority >= self.text_priority {
+            (self.text, self.text_priority) = (later.text, later.text_priority);
         }
     }
 }
 
 /// A summary that the next line may continue, as `1 failing` continues `2 passing`.
-struct Open {
+struct PendingSummary {
     summary: Summary,
     text: String,
 }
 
 #[derive(Default)]
 pub struct Tally {
-    open: Option<Open>,
-    pub formal: Totals,
-    /// Bare counts, which matter only when no summary is formal.
-    pub informal: Totals,
+    open: Option<PendingSummary>,
+    /// Summaries that mention tests or a duration.
+    pub explicit: Totals,
+    /// Summaries such as `2 passed, 1 failed`, which are used only when none is explicit.
+    pub bare: Totals,
     /// A single bare count such as `3 failed`, which matters only at the very end.
-    pub lone: Totals,
+    pub single_count: Totals,
     lines_since_summary: u32,
     /// XCTest repeats its counts for each enclosing suite, so only the last are kept.
     outermost: Totals,
@@ -114,14 +117,14 @@ impl Tally {
             return;
         }
         self.close();
-        self.open = Some(Open { summary, text: line.to_owned() });
+        self.open = Some(PendingSummary { summary, text: line.to_owned() });
     }
 
     pub fn is_open(&self) -> bool {
         self.open.is_some()
     }
 
-    /// Other output followed, so the next summary is another suite's.
+    /// Notes a line that is not a summary, so that the next summary is taken for another suite's.
     pub fn read_other(&mut self) {
         self.close();
         self.lines_since_summary = self.lines_since_summary.saturating_add(1);
@@ -130,26 +133,26 @@ impl Tally {
         }
     }
 
-    /// The run went on, so no summary so far was its closing one.
+    /// Notes that the run went on, so no summary so far was its closing one.
     pub fn read_progress(&mut self) {
         self.close();
-        self.formal.ends_badly = false;
-        self.informal.ends_badly = false;
-        self.lone = Totals::default();
+        self.explicit.ends_in_failure = false;
+        self.bare.ends_in_failure = false;
+        self.single_count = Totals::default();
     }
 
     fn close(&mut self) {
-        let Some(Open { summary, text }) = self.open.take() else { return };
+        let Some(PendingSummary { summary, text }) = self.open.take() else { return };
         let totals = Totals::of(summary, &text);
-        match (summary.formal, summary.len()) {
-            (true, _) => self.formal.add(totals),
-            (false, 1) => self.lone = totals,
-            (false, _) => self.informal.add(totals),
+        match (summary.explicit, summary.len()) {
+            (true, _) => self.explicit.add(totals),
+            (false, 1) => self.single_count = totals,
+            (false, _) => self.bare.add(totals),
         }
     }
 
     pub fn finish(&mut self) {
         self.close();
-        self.formal.add(std::mem::take(&mut self.outermost));
+        self.explicit.add(std::mem::take(&mut self.outermost));
     }
 }

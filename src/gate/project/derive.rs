@@ -47,7 +47,7 @@ pub fn derive(files: &dyn Files) -> Result<Vec<String>, Halt> {
     Ok(checks.commands)
 }
 
-/// The little that can be checked about the touched files when the project offers nothing.
+/// For a project without any check: that the first touched files exist and, if Python, compile.
 pub fn last_resort(touched: &[String]) -> Vec<String> {
     let mut commands = Vec::new();
     for path in touched.iter().take(LAST_RESORT_FILES) {
@@ -73,7 +73,7 @@ fn add_scripts(
     let mut scripts = vec!["typecheck", "lint", "test", "build"];
     scripts.retain(|name| match &package {
         Some(package) => package.script(name).is_some_and(is_check),
-        // Running it shows what is wrong with the file.
+        // package.json does not parse. Running its `test` script will show the agent why.
         None => *name == "test",
     });
     if scripts.is_empty() {
@@ -95,7 +95,7 @@ fn add_scripts(
     Ok(())
 }
 
-/// A placeholder checks nothing, and a watcher never ends.
+/// False for npm's placeholder script, which checks nothing, and for a watcher, which never ends.
 fn is_check(script: &str) -> bool {
     let words = shell::flattened_commands(script).concat();
     let words: Vec<&str> = words.iter().flat_map(|word| word.split('=')).collect();

@@ -8,7 +8,8 @@ pub const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const MAX_SUBSTITUTIONS: usize = 64;
 const MAX_EXPANDED_BYTES: usize = 64 * 1024;
 const MAX_CONDITION_CHARS: usize = 1024;
-/// Rules and variables looked at, since each search goes through all of them.
+/// Bounds the time spent on a huge Makefile: the most rules and variables that all lookups together
+/// may go through.
 const MAX_SEARCHED: usize = 5_000_000;
 
 pub struct Rule {
@@ -58,7 +59,9 @@ impl Makefile {
                     match keyword {
                         "endif" => _ = open_conditions.pop(),
                         "else" => {
-                            open_conditions.last_mut().into_iter().for_each(|open| *open += &code)
+                            if let Some(open) = open_conditions.last_mut() {
+                                *open += &code;
+                            }
                         }
                         _ => open_conditions.push(code),
                     }
@@ -147,14 +150,16 @@ impl Makefile {
         self.value(".DEFAULT_GOAL").unwrap_or_else(|| first.unwrap_or_default().to_owned())
     }
 
-    /// Counts one search, and is false once there have been too many for a file of this size.
+    /// Charges a search through `items` rules or variables to `MAX_SEARCHED`. False once it is spent.
     pub fn may_search(&self, items: usize) -> bool {
         self.searched.set(self.searched.get().saturating_add(items));
         self.searched.get() <= MAX_SEARCHED
     }
 
     fn value(&self, name: &str) -> Option<String> {
-        self.may_search(self.variables.len()).then_some(())?;
+        if !self.may_search(self.variables.len()) {
+            return None;
+        }
         let mut value = (name == "MAKE").then(|| "make".to_owned());
         for variable in self.variables.iter().filter(|variable| variable.name == name) {
             value = Some(match (value, variable.operator) {

@@ -1,4 +1,18 @@
-//! What a project's own files say about its checks.
+//! Answers the gate's questions about a project, from its files and from the text of commands:
+//!
+//! - Which checks to run when none is configured: [`derive()`], [`plan_commands`], [`last_resort`].
+//! - Which scripts, recipes and settings a check depends on, so that the gate can notice an agent
+//!   editing them: [`definitions()`].
+//! - Which tests a source file declares: [`declared_tests`].
+//! - What a path is: [`is_test_file`], [`is_source`], [`is_documentation`], [`is_built`].
+//! - Whether a shell command can have changed anything: [`is_read_only`].
+//!
+//! Nothing here runs a command or keeps state. Files are read only through [`Files`], whose `Halt`
+//! means that the host has yet to supply the file or could not; it is passed on to the caller.
+//!
+//! Every file and command is untrusted. Malformed text gives a partial answer and never an error,
+//! and following scripts and recipes stops at fixed limits. The answers are heuristics, except that
+//! [`is_read_only`] says no whenever it is unsure.
 
 mod declared;
 mod definitions;

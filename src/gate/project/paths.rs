@@ -160,12 +160,13 @@ pub fn is_built(path: &str) -> bool {
 pub fn is_check_script(path: &str) -> bool {
     let path = Path::new(path);
     let (stem, _) = stem_and_extension(&path.lowercase);
-    let is_telling = |word: &str| {
+    let suggests_check = |word: &str| {
         matches!(word, "ci" | "spec" | "specs" | "rspec")
             || ["test", "check", "verify", "lint"].iter().any(|part| word.contains(part))
                 && !matches!(word, "latest" | "checkout" | "checkpoint" | "checksum")
     };
     let in_check_dir =
         path.dirs().next().is_some_and(|dir| matches!(dir, "ci" | ".ci" | "test" | "tests"));
-    !path.is_under(INSTALLED_DIRS) && (in_check_dir || stem.split(['.', '_', '-']).any(is_telling))
+    !path.is_under(INSTALLED_DIRS)
+        && (in_check_dir || stem.split(['.', '_', '-']).any(suggests_check))
 }

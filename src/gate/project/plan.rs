@@ -62,14 +62,17 @@ const PROGRAMS: &[&str] = &[
     "yarn",
     "zig",
 ];
+/// Words that mark a line as a sentence, even though it starts with the name of a program.
 const PROSE_WORDS: &[&str] = &[
     "a", "an", "are", "by", "each", "every", "in", "is", "it", "manually", "must", "passes",
     "should", "still", "succeeds", "sure", "that", "the", "then", "through", "to", "will", "with",
 ];
 const SHELL_LANGUAGES: &[&str] = &["bash", "console", "sh", "shell", "shell-session", "zsh"];
-/// A bold or plain label ends at a heading of any level.
+/// The level given to a bold or plain label used as a heading. It is below all six of Markdown's,
+/// so any real heading ends its section.
 const LABEL_LEVEL: usize = 7;
 
+/// The section's distinct commands, in order.
 pub fn plan_commands(markdown: &str) -> Vec<String> {
     let markdown = normalized(markdown);
     let mut lines = markdown.lines().map(str::trim).peekable();

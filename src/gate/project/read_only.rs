@@ -1,4 +1,4 @@
-//! Recognises shell commands that only look.
+//! Recognises shell commands that change nothing.
 
 use super::shell::{self, Step};
 
@@ -99,7 +99,7 @@ fn only_reads(words: &[String], expands: bool) -> bool {
     let program = program.trim_start_matches("/usr/bin/").trim_start_matches("/bin/");
     match program {
         _ if READERS.contains(&program) => true,
-        // The rest are safe only without certain options, and an expansion could supply one.
+        // The programs below write when given certain options, and `$VAR` could expand to one.
         _ if expands => false,
         _ if args == ["--version"] => VERSIONED_TOOLS.contains(&program),
         "date" => args.iter().all(|arg| arg.starts_with('+') || *arg == "-u"),
@@ -121,7 +121,8 @@ fn only_reads(words: &[String], expands: bool) -> bool {
     }
 }
 
-/// Long options go by prefix, since programs accept them abbreviated.
+/// Whether any argument is one of these short options, or a long option with one of these
+/// prefixes. Prefixes are needed because programs accept long options abbreviated.
 fn has_option(args: &[&str], letters: &str, long_prefixes: &[&str]) -> bool {
     args.iter().any(|arg| {
         if arg.starts_with("--") {

@@ -47,7 +47,8 @@ const SHELLS: &[&str] = &[".", "bash", "dash", "sh", "source", "zsh"];
 const INTERPRETERS: &[&str] =
     &["bun", "deno", "node", "perl", "php", "pwsh", "python", "ruby", "ts-node", "tsx"];
 
-/// Names and digests of what gives the command its meaning when it is run from `dir`.
+/// The scripts, recipes, variables and settings that the command uses when it is run from `dir`.
+/// Each maps from a name for people to a digest of its text, which changes if it is edited.
 pub fn definitions(
     command: &str,
     dir: &str,
@@ -66,6 +67,7 @@ pub fn definitions(
     Ok(walk.found)
 }
 
+/// The state of following one check's command.
 struct Walk<'a> {
     files: &'a dyn Files,
     /// The files read so far, by path. `None` for one that does not exist.
@@ -89,6 +91,7 @@ impl Walk<'_> {
         Ok(text)
     }
 
+    /// Adds a definition to the result.
     fn pin(&mut self, name: String, content: &str) {
         self.found.insert(name, digest(content));
     }
@@ -113,8 +116,9 @@ impl Walk<'_> {
                 Step::LeaveSubshell => here = outer_dirs.pop().unwrap_or(here),
                 Step::Run(words) => {
                     let words: Vec<&str> = words.iter().map(String::as_str).collect();
-                    match (unwrapped(&words), &here) {
-                        // Scripts use a computed directory mostly to reach the project's root.
+                    match (without_wrappers(&words), &here) {
+                        // The target is unknown. It is usually the project's root, as in
+                        // `cd "$(dirname "$0")/.."`, so assume that nothing moved.
                         (["cd", .., target], _) if target.contains(['$', '`']) => {}
                         (["cd", .., target], Some(dir)) => here = join(dir, target),
                         ([program, args @ ..], Some(dir)) => self.program(program, args, dir)?,
@@ -186,8 +190,9 @@ impl Walk<'_> {
             return Ok(());
         }
         let Some(text) = self.read(&path)? else { return Ok(()) };
-        // A compiled test program changes with the code under test.
+        // A compiled test program is left out, since it changes with the code under test.
         let is_compiled = text.contains('\0');
+        // A file of tests is left out too: the gate watches those test by test.
         if is_compiled || is_test_file(&path) && !declared_tests(&path, &text).is_empty() {
             return Ok(());
         }
@@ -203,7 +208,7 @@ impl Walk<'_> {
 }
 
 /// The command that remains after assignments, shell keywords and launchers.
-fn unwrapped<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
+fn without_wrappers<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
     let is_option = |word: &str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
     loop {
         words = match words {

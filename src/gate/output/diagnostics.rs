@@ -1,28 +1,33 @@
-//! Lines that say what went wrong, other than a count or a failing test's name.
+//! Classifies lines that say what went wrong, other than summaries and names of failing tests.
 
 use super::phrases;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sign {
-    /// A launcher lacks the tool that it was asked to start.
+pub enum Diagnostic {
+    /// A launcher, such as make or npx, could not find the program that it was asked to start.
     ToolMissing,
     /// A package manager or build tool has no such script or target.
     ScriptMissing,
     /// Make ran no recipe for a target.
-    Idle,
+    MakeIdle,
     NoTests,
-    /// A summary counts failed test files, which a file that cannot load does without a failed test.
+    /// A summary counts failed test files. A file that cannot load fails without any failed test.
     SuitesFailed,
     /// A compiler or build tool gave up.
     BuildFailed,
-    /// Trouble that belongs to no single test, such as a compile error or a crash.
-    Broken,
+    /// An error that belongs to no single test, such as a compile error or a crash.
+    Fatal,
+    /// Any other error message. A passing test may well have logged it.
     Error,
 }
 
-/// Most lines hold none of the fragments that the patterns for signs and names depend on. One
-/// pass over such a line saves trying them all.
-pub fn may_be_trouble(line: &str) -> bool {
+/// Whether the line is worth trying the patterns for diagnostics and test names on.
+///
+/// Each of those patterns has one of these four-letter fragments (`xcep` for "exception", `hres`
+/// for "threshold", `up t` for "up to date"), and most lines have none. A new pattern that has none
+/// needs its fragment added here.
+pub fn has_failure_keyword(line: &str) -> bool {
+    // The last four bytes, in lower case. Zeros stand before the start of the line.
     let mut window = 0u32;
     line.bytes().any(|byte| {
         window = window << 8 | u32::from(byte | 0x20);
@@ -51,23 +56,23 @@ pub fn may_be_trouble(line: &str) -> bool {
     })
 }
 
-pub fn read(line: &str) -> Option<Sign> {
+pub fn read(line: &str) -> Option<Diagnostic> {
     if phrases::TOOL_MISSING.is_match(line) || lacks_python_module(line) {
-        Some(Sign::ToolMissing)
+        Some(Diagnostic::ToolMissing)
     } else if phrases::SCRIPT_MISSING.is_match(line) && !line.contains("needed by") {
-        Some(Sign::ScriptMissing)
+        Some(Diagnostic::ScriptMissing)
     } else if phrases::MAKE_IDLE.is_match(line) {
-        Some(Sign::Idle)
+        Some(Diagnostic::MakeIdle)
     } else if phrases::SUITES_FAILED.is_match(line) {
-        Some(Sign::SuitesFailed)
+        Some(Diagnostic::SuitesFailed)
     } else if phrases::NO_TESTS.is_match(phrases::LABEL.capture(line).unwrap_or(line)) {
-        Some(Sign::NoTests)
+        Some(Diagnostic::NoTests)
     } else if phrases::BUILD_FAILED.is_match(line) {
-        Some(Sign::BuildFailed)
+        Some(Diagnostic::BuildFailed)
     } else if phrases::FATAL.is_match(line) {
-        Some(Sign::Broken)
+        Some(Diagnostic::Fatal)
     } else if phrases::ERROR.is_match(line) && !phrases::PACKAGE_MANAGER_NOISE.is_match(line) {
-        Some(Sign::Error)
+        Some(Diagnostic::Error)
     } else {
         None
     }
