@@ -88,13 +88,19 @@ impl Lines {
 /// The line without the package name that Turborepo or pnpm puts before a script's output.
 pub fn without_task_prefix(line: &str) -> &str {
     let is_task = |word: &str| word.starts_with("test") && word.ends_with(':');
-    let Some((first, rest)) = line.split_once(' ') else { return line };
+    let Some((first, rest)) = split_word(line) else { return line };
     if first.ends_with(':') {
         let task = first.split_once(':').map_or("", |(_, task)| task);
         return if is_task(task) { rest } else { line };
     }
-    match rest.split_once(' ') {
+    match split_word(rest) {
         Some((task, rest)) if first.contains('/') && is_task(task) => rest,
         _ => line,
     }
+}
+
+/// `split_once(' ')`, but quicker on short words, which matters since every line comes here.
+fn split_word(text: &str) -> Option<(&str, &str)> {
+    let space = text.bytes().position(|byte| byte == b' ')?;
+    Some((&text[..space], &text[space + 1..]))
 }

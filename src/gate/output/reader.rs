@@ -147,8 +147,8 @@ impl<'a> Findings<'a> {
         self.totals.ran.is_some_and(|ran| ran > 0) || self.any(|scan| scan.results.ran_uncounted)
     }
 
-    /// Whether make found nothing to do. A nested make often says so on the way to the tests, so the
-    /// message counts only if no command printed anything, or if the outermost make ends with it.
+    /// Whether make found nothing to do. A nested make often says so on the way to the tests, so
+    /// it counts only if no command printed anything, or if the outermost make ends with it.
     fn make_was_idle(&self) -> bool {
         let ends_idle = |scan: &Scan| {
             let is_idle = |line: &str| diagnostics::read(line) == Some(Diagnostic::MakeIdle);

@@ -103,7 +103,7 @@ impl Results {
         true
     }
 
-    /// Empty unless a package's result line, such as `ok  shop 0.1s`, showed that Go was the runner.
+    /// Empty unless a package's result line, such as `ok  shop 0.1s`, showed that Go ran.
     pub fn go_totals(&self) -> Totals {
         let mut totals = Totals::of(self.go, &self.last_package);
         totals.ran = totals.ran.filter(|_| self.go_is_verbose);

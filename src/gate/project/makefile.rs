@@ -150,7 +150,7 @@ impl Makefile {
         self.value(".DEFAULT_GOAL").unwrap_or_else(|| first.unwrap_or_default().to_owned())
     }
 
-    /// Charges a search through `items` rules or variables to `MAX_SEARCHED`. False once it is spent.
+    /// Charges a search through `items` rules or variables to `MAX_SEARCHED`. False once spent.
     pub fn may_search(&self, items: usize) -> bool {
         self.searched.set(self.searched.get().saturating_add(items));
         self.searched.get() <= MAX_SEARCHED
