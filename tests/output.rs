@@ -4,7 +4,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use afterturn::gate::output::CheckOutcome::{
     Failed, Killed, NoTests, Passed, TimedOut, ToolMissing,
 };
-use afterturn::gate::output::{CheckKind, Exit, Reader, Reading, Stream};
+use afterturn::gate::output::{CheckKind, Exit, Reader, Reading, Stream, compile_patterns};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -47,6 +47,11 @@ fn read(command: &str, code: i32, stdout: impl AsRef<[u8]>) -> Reading {
     let mut reader = reader(command);
     reader.push(Stream::Stdout, stdout.as_ref());
     reader.finish(&exited(code))
+}
+
+#[test]
+fn every_built_in_regex_compiles() {
+    assert!(compile_patterns() > 0);
 }
 
 #[test]
@@ -95,6 +100,19 @@ fn the_kind_is_guessed_from_the_command() {
         for command in commands {
             assert_eq!(CheckKind::of(command), kind, "{command}");
         }
+    }
+}
+
+#[test]
+fn the_kind_comes_from_a_commands_words_even_in_quotes() {
+    for (command, kind) in [
+        ("sh -c 'cd web && npm test'", CheckKind::Test),
+        ("echo '# all' && npm test 2>&1 | tee build.log", CheckKind::Test),
+        ("eslint $(git ls-files tests)", CheckKind::Lint),
+        ("eslint \\\n  tests", CheckKind::Lint),
+        ("./deploy > test.log", CheckKind::Runtime),
+    ] {
+        assert_eq!(CheckKind::of(command), kind, "{command}");
     }
 }
 

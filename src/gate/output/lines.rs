@@ -24,11 +24,11 @@ pub struct Lines {
     state: State,
     line: Vec<u8>,
     /// The cursor went back to the first column, so further text replaces the line.
-    rewound: bool,
+    overwrites: bool,
 }
 
 impl Lines {
-    pub fn push(&mut self, mut bytes: &[u8], emit: &mut dyn FnMut(&str)) {
+    pub fn push(&mut self, mut bytes: &[u8], emit: &mut impl FnMut(&str)) {
         loop {
             if self.state == State::Text {
                 let end = bytes.iter().position(|&byte| byte < b' ' || byte == 0x7f);
@@ -46,7 +46,7 @@ impl Lines {
         }
     }
 
-    pub fn end_line(&mut self, emit: &mut dyn FnMut(&str)) {
+    pub fn end_line(&mut self, emit: &mut impl FnMut(&str)) {
         let text = String::from_utf8_lossy(&self.line);
         if text.is_ascii() {
             emit(&text);
@@ -58,7 +58,7 @@ impl Lines {
     }
 
     fn write(&mut self, text: &[u8]) {
-        if !text.is_empty() && std::mem::take(&mut self.rewound) {
+        if !text.is_empty() && std::mem::take(&mut self.overwrites) {
             self.line.clear();
         }
         let room = MAX_LINE_BYTES - self.line.len();
@@ -69,7 +69,7 @@ impl Lines {
         self.state = match (self.state, byte) {
             (_, ESCAPE) => State::Escape,
             (State::Text, b'\r') | (State::Sequence, b'G') => {
-                self.rewound = true;
+                self.overwrites = true;
                 State::Text
             }
             (State::Text, b'\t') => {
@@ -99,6 +99,7 @@ pub fn without_task_prefix(line: &str) -> &str {
     }
 }
 
+/// `split_once(' ')`, but quicker on short words, which matters since every line comes here.
 fn split_word(text: &str) -> Option<(&str, &str)> {
     let space = text.bytes().position(|byte| byte == b' ')?;
     Some((&text[..space], &text[space + 1..]))

@@ -1,6 +1,5 @@
 //! Reads a Makefile's rules and variables, without evaluating its functions or conditions.
 
-use super::among;
 use crate::text::one_line;
 use std::cell::Cell;
 
@@ -9,7 +8,8 @@ pub const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const MAX_SUBSTITUTIONS: usize = 64;
 const MAX_EXPANDED_BYTES: usize = 64 * 1024;
 const MAX_CONDITION_CHARS: usize = 1024;
-/// Rules and variables looked at, since each search goes through all of them.
+/// Bounds the time spent on a huge Makefile: the most rules and variables that all lookups together
+/// may go through.
 const MAX_SEARCHED: usize = 5_000_000;
 
 pub struct Rule {
@@ -59,7 +59,9 @@ impl Makefile {
                     match keyword {
                         "endif" => _ = open_conditions.pop(),
                         "else" => {
-                            open_conditions.last_mut().into_iter().for_each(|open| *open += &code)
+                            if let Some(open) = open_conditions.last_mut() {
+                                *open += &code;
+                            }
                         }
                         _ => open_conditions.push(code),
                     }
@@ -134,7 +136,11 @@ impl Makefile {
     pub fn has_target(&self, target: &str) -> bool {
         // `test: FLAGS = -v` only sets a variable for the target.
         let builds = |rule: &&Rule| !rule.prerequisites.contains('=') || !rule.recipe.is_empty();
-        self.rules.iter().filter(builds).any(|rule| among(target, &rule.targets))
+        self.rules
+            .iter()
+            .filter(builds)
+            .flat_map(|rule| rule.targets.split(' '))
+            .any(|name| name == target)
     }
 
     /// What a bare `make` builds.
@@ -144,14 +150,16 @@ impl Makefile {
         self.value(".DEFAULT_GOAL").unwrap_or_else(|| first.unwrap_or_default().to_owned())
     }
 
-    /// Counts one search, and is false once there have been too many for a file of this size.
+    /// Charges a search through `items` rules or variables to `MAX_SEARCHED`. False once spent.
     pub fn may_search(&self, items: usize) -> bool {
         self.searched.set(self.searched.get().saturating_add(items));
         self.searched.get() <= MAX_SEARCHED
     }
 
     fn value(&self, name: &str) -> Option<String> {
-        self.may_search(self.variables.len()).then_some(())?;
+        if !self.may_search(self.variables.len()) {
+            return None;
+        }
         let mut value = (name == "MAKE").then(|| "make".to_owned());
         for variable in self.variables.iter().filter(|variable| variable.name == name) {
             value = Some(match (value, variable.operator) {

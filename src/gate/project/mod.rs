@@ -1,4 +1,18 @@
-//! What a project's own files say about its checks.
+//! Answers the gate's questions about a project, from its files and from the text of commands:
+//!
+//! - Which checks to run when none is configured: [`derive()`], [`plan_commands`], [`last_resort`].
+//! - Which scripts, recipes and settings a check depends on, so that the gate can notice an agent
+//!   editing them: [`definitions()`].
+//! - Which tests a source file declares: [`declared_tests`].
+//! - What a path is: [`is_test_file`], [`is_source`], [`is_documentation`], [`is_built`].
+//! - Whether a shell command can have changed anything: [`is_read_only`].
+//!
+//! Nothing here runs a command or keeps state. Files are read only through [`Files`], whose `Halt`
+//! means that the host has yet to supply the file or could not; it is passed on to the caller.
+//!
+//! Every file and command is untrusted. Malformed text gives a partial answer and never an error,
+//! and following scripts and recipes stops at fixed limits. The answers are heuristics, except that
+//! [`is_read_only`] says no whenever it is unsure.
 
 mod declared;
 mod definitions;
@@ -8,7 +22,7 @@ mod package;
 mod paths;
 mod plan;
 mod read_only;
-mod shell;
+pub(super) mod shell;
 
 pub use declared::{CONDITIONAL, declared_tests};
 pub use definitions::definitions;
@@ -32,9 +46,4 @@ pub trait Files {
 /// The text without the differences that editors introduce when they save it.
 fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
-}
-
-/// Whether `word` is in a space-separated list, which is far smaller in wasm than a slice.
-fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
 }
