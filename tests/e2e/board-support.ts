@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect } from "vitest";
 import "../../web/node/entry.ts";
 import { loadCore } from "../../web/host/core.ts";
-import { listChains } from "../../web/node/boards/chains.ts";
+import { listChains } from "../../web/node/runtime/board/chains.ts";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
 import { project } from "./support.ts";
 

@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { boardKeyOf, listChains, placeOf } from "../../web/node/boards/chains.ts";
-import { commit } from "../../web/node/cli/board.ts";
+import { commit } from "../../web/node/boards/cards.ts";
 import { memoryStore } from "../../web/node/entry.ts";
 import { sqliteStore } from "../../web/node/index.ts";
+import { boardKeyOf, listChains, placeOf } from "../../web/node/runtime/board/chains.ts";
 import { listen } from "../../web/node/server/app.ts";
 import { startWork } from "../../web/node/server/work.ts";
 import { ASK, openWorkstreams, virtualClock } from "../host/support.ts";
@@ -72,14 +72,19 @@ describe.each(Object.entries(DAMAGE))("a record that is %s", (_, [edit, code, ca
     const logged = vi.spyOn(console, "error").mockImplementation(() => {});
     onTestFinished(() => logged.mockRestore());
     let now = Date.now();
-    const site = { store: memoryStore(), dir: "/nowhere", policy: {}, clock: { now: () => now } };
+    const context = {
+      store: memoryStore(),
+      dir: "/nowhere",
+      policy: {},
+      clock: { now: () => now },
+    };
     // "broken" falls to this worker, and "sound" to a twin that is gone.
-    const work = await startWork(site, { index: 1, count: 2 });
-    const http = await listen(site, { port: 0, token: TOKEN, prompt: () => {} });
+    const work = await startWork(context, { index: 1, count: 2 });
+    const http = await listen(context, { port: 0, token: TOKEN, notifyWorkers: () => {} });
     onTestFinished(() => http.close().then(work.close));
     const { api, begin, read, wake } = client(http.origin);
     for (const id of ["broken", "sound"]) await begin(id);
-    spoil(site.store, "workstream/broken", edit);
+    spoil(context.store, "workstream/broken", edit);
     for (let look = 0; look < 5; look++) {
       now += 4_000;
       await work.look();

@@ -14,10 +14,10 @@ const open = (title) => [{ id: 1, title, status: "pending" }];
 
 async function server(policy = {}) {
   let now = Date.now();
-  const site = { store: memoryStore(), dir: "/nowhere", policy, clock: { now: () => now } };
+  const context = { store: memoryStore(), dir: "/nowhere", policy, clock: { now: () => now } };
   // The second of two has no board. Its twin's share is its own too, once that is overdue.
-  const work = await startWork(site, { index: 1, count: 2 });
-  const http = await listen(site, { port: 0, token: TOKEN, prompt: () => {} });
+  const work = await startWork(context, { index: 1, count: 2 });
+  const http = await listen(context, { port: 0, token: TOKEN, notifyWorkers: () => {} });
   onTestFinished(() => http.close().then(work.close));
   const api = client(http.origin);
   async function skip(ms) {
@@ -27,7 +27,7 @@ async function server(policy = {}) {
   const until = (probe) => eventually(() => skip(500).then(probe));
   return {
     ...api,
-    ...site,
+    ...context,
     skip,
     until,
     wake: (id) => until(async () => (await api.read(id)).wake),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readTasks } from "../../web/node/cli/launch.ts";
+import { readTasks } from "../../web/node/runtime/agent.ts";
 import { readChecklist } from "../../web/node/tasks/checklist.ts";
 import { project } from "../e2e/support.ts";
 

@@ -7,9 +7,9 @@ import { loadCore } from "../../web/host/core.ts";
 import { Decider } from "../../web/host/decider.ts";
 import { Records } from "../../web/host/records.ts";
 import { summaryOf } from "../../web/host/views.ts";
-import { listChains } from "../../web/node/boards/chains.ts";
 import * as api from "../../web/node/entry.ts";
 import { sqliteStore } from "../../web/node/index.ts";
+import { listChains } from "../../web/node/runtime/board/chains.ts";
 import { project } from "../e2e/support.ts";
 import { PASS } from "../host/support.ts";
 

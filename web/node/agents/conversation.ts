@@ -1,7 +1,7 @@
 // Which conversation a workstream's client is in. Like the client's own transcript, it belongs to
 // this machine, and it is written as soon as it is known, so that it outlasts a turn that is cut off.
 import { z } from "zod";
-import { note } from "../notes.ts";
+import { stateFile } from "../state-file.ts";
 
 const Conversation = z.object({
   client: z.string(),
@@ -13,7 +13,7 @@ const Conversation = z.object({
 export type Conversation = z.infer<typeof Conversation>;
 
 export function conversationFile(workstream: string, stateDir?: string) {
-  const file = note<Conversation>(`conversations/${encodeURIComponent(workstream)}`, stateDir);
+  const file = stateFile<Conversation>(`conversations/${encodeURIComponent(workstream)}`, stateDir);
   // Nothing is lost if there is none to read: each prompt states the task.
   return { ...file, read: () => Conversation.safeParse(file.read()).data };
 }

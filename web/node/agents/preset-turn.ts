@@ -25,7 +25,7 @@ export async function presetTurn(
   async function attempt(earlier?: Conversation): Promise<TurnEnd> {
     const command = [client, ...preset.args(own, earlier?.id)];
     let current: Conversation | undefined;
-    const { report, exit, lastWords } = await listen(preset, { command, cwd }, turn, show, (id) => {
+    const { report, exit, lastLine } = await listen(preset, { command, cwd }, turn, show, (id) => {
       current = id === earlier?.id ? earlier : { client, id, counted: {} };
       file.write(current);
     });
@@ -41,11 +41,11 @@ export async function presetTurn(
       usage = since(current.counted, usage);
     }
     const { end, text, resetsAt } = report;
-    if (end?.stop === "context_overflow") file.forget();
+    if (end?.stop === "context_overflow") file.remove();
     if (end?.stop) return { ...end, usage, retry_after_seconds: secondsUntil(resetsAt) };
-    if (exit.exit_code !== 0) return { ...crashed(exit, lastWords), usage };
+    if (exit.exit_code !== 0) return { ...crashed(exit, lastLine), usage };
     if (end) return { text, usage };
-    const words = lastWords ? `, "${lastWords}"` : "";
+    const words = lastLine ? `, "${lastLine}"` : "";
     return { stop: "crashed", error: `${client} ended without a result${words}` };
   }
 
@@ -62,33 +62,33 @@ async function listen(
   onConversation: (id: string) => void,
 ) {
   const report: Report = { text: "" };
-  let lastWords: string | undefined;
+  let lastLine: string | undefined;
   const isError = (line = "") => /^error\b/i.test(line);
-  function onWords(line: string): void {
+  function onPlainLine(line: string): void {
     const words = stripVTControlCharacters(line).trimEnd();
     if (!words || /^\s+at /.test(words)) return;
     // Advice on usage often follows the line that names the fault.
-    if (isError(words) || !isError(lastWords)) lastWords = words;
+    if (isError(words) || !isError(lastLine)) lastLine = words;
     show(`${words}\n`);
   }
   function onEvent(line: string): void {
     const { conversation } = report;
     const event = parsed(line);
-    if (event === undefined) onWords(line);
+    if (event === undefined) onPlainLine(line);
     else preset.read(event, report, show);
     if (report.conversation && report.conversation !== conversation) {
       onConversation(report.conversation);
     }
   }
 
-  const readers = { stdout: lineReader(onEvent), stderr: lineReader(onWords) };
+  const readers = { stdout: lineReader(onEvent), stderr: lineReader(onPlainLine) };
   const input = preset.input(turn.message);
   const exit = await runAgent({ ...launch, input }, turn, (stream, text) =>
     readers[stream].write(text),
   );
   readers.stdout.end();
   readers.stderr.end();
-  return { report, exit, lastWords };
+  return { report, exit, lastLine };
 }
 
 function parsed(line: string): unknown {

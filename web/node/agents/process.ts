@@ -29,7 +29,7 @@ export function runAgent(
   });
 }
 
-export function crashed(exit: ProcessResult, lastWords: string | undefined): TurnEnd {
+export function crashed(exit: ProcessResult, lastLine: string | undefined): TurnEnd {
   const ending = exit.signal ? `killed by ${exit.signal}` : `exit code ${exit.exit_code}`;
-  return { stop: "crashed", error: lastWords ? `${ending}, "${lastWords}"` : ending };
+  return { stop: "crashed", error: lastLine ? `${ending}, "${lastLine}"` : ending };
 }

@@ -7,7 +7,7 @@ import type { Boards } from "../../host/supervisor/boards.ts";
 import { type Log, logToConsole, newsOnly } from "../../host/supervisor/log.ts";
 import type { SupervisorOptions } from "../../host/supervisor/supervisor.ts";
 import { runProcess } from "../processes/run.ts";
-import { boardIdOf } from "./chains.ts";
+import { boardIdOf } from "../runtime/board/chains.ts";
 import { readCards } from "./hermes-cards.ts";
 
 /** Hermes's own rule, which also leaves out `_archived`. */

@@ -1,8 +1,9 @@
 import { core, loadCore } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
+import { BadInput } from "../errors.ts";
 import { backlogFile, backlogPath } from "../stores/backlog-file.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { harmless, paint, printJson } from "./terminal.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printJson } from "../terminal/output.ts";
 
 /** People edit the file, so any key but `id` can be missing. */
 type Item = { id: string } & Record<string, string | undefined>;
@@ -28,10 +29,10 @@ export async function backlog({ json }: { json?: boolean }): Promise<number> {
     return EXIT.ok;
   }
   for (const { id, priority = "med", status = "open", count = "1", summary, ...item } of items) {
-    console.log(harmless(`${priority.padEnd(4)}  ${summary ?? id}`));
+    console.log(printable(`${priority.padEnd(4)}  ${summary ?? id}`));
     const next = item.proposed_next_step && `Next: ${item.proposed_next_step}`;
     for (const line of [next, `${id}, ${status}, seen ${count}×`]) {
-      if (line) console.log(paint("dim", `      ${harmless(line)}`));
+      if (line) console.log(paint("dim", `      ${printable(line)}`));
     }
   }
   console.log(items.length > 0 ? `\nEdit them in ${file}` : `No items in ${file}`);

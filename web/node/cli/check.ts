@@ -2,9 +2,9 @@ import type { Verdict } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import { createGate } from "../../host/gate.ts";
 import { localProject } from "../checks/local-project.ts";
-import { EXIT, onInterrupt } from "./exit.ts";
-import { localPolicy } from "./policy-file.ts";
-import { paint, printEvidence, printJson, withProgress } from "./terminal.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { paint, printEvidence, printJson, withProgress } from "../terminal/output.ts";
 
 export async function check(options: { check?: string[]; json?: boolean }): Promise<number> {
   const policy = await localPolicy(".", options.check);

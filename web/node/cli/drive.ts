@@ -8,21 +8,22 @@ import {
 } from "../../host/workstreams.ts";
 import { agentTurn, editWarning } from "../agents/agent.ts";
 import { localProject } from "../checks/local-project.ts";
+import { BadInput } from "../errors.ts";
 import { findCommand } from "../processes/run.ts";
-import { BadInput, EXIT, onInterrupt } from "./exit.ts";
-import { type Launch, readTasks, thisProcess } from "./launch.ts";
-import { afterwardsFor } from "./post-task.ts";
-import { openStore } from "./store.ts";
+import { type Launch, readTasks, thisProcess } from "../runtime/agent.ts";
+import { openStore } from "../runtime/summaries.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import {
   agentEcho,
-  harmless,
   paint,
+  printable,
   printEvidence,
   printJson,
   warn,
   withProgress,
-} from "./terminal.ts";
-import { counted, howToResume, isNews, sentences } from "./wording.ts";
+} from "../terminal/output.ts";
+import { counted, howToResume, isNews, sentences } from "../terminal/wording.ts";
+import { afterwardsFor } from "./post-task.ts";
 
 interface Drive {
   id: string;
@@ -90,7 +91,7 @@ export async function drive({ id, launch, policy, events, json }: Drive): Promis
     process.exitCode = exit;
     if (!json) {
       console.log(line);
-      if (answer?.trim()) console.log(harmless(answer.trim()));
+      if (answer?.trim()) console.log(printable(answer.trim()));
       if (exit !== EXIT.ok) console.log(howToResume(id, summary.reasons, verdict));
     }
     const handOver = () => workstreams.idle().then(workstreams.close);

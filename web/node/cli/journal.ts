@@ -3,11 +3,12 @@ import { readFile } from "node:fs/promises";
 import type { Decision, Replayed } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { exportJournal, replay } from "../../host/journal.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { readPolicy } from "./policy-file.ts";
-import { keyOf, withWorkstream } from "./store.ts";
-import { paint, printJson } from "./terminal.ts";
-import { counted, sentences } from "./wording.ts";
+import { BadInput } from "../errors.ts";
+import { readPolicy } from "../runtime/policy.ts";
+import { keyOf, withWorkstream } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printJson } from "../terminal/output.ts";
+import { counted, sentences } from "../terminal/wording.ts";
 
 export function exportCommand(id: string): Promise<number> {
   return withWorkstream(id, async (store) => {

@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { AfterturnError } from "../entry.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { chooseStore } from "./store-choice.ts";
+import { BadInput } from "../errors.ts";
+import { chooseStore } from "../runtime/store-choice.ts";
+import { EXIT } from "../terminal/exit.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 
@@ -166,7 +167,7 @@ board
   .option("--max-turns <n>", "the most turns for each card of its chain (default: 20)")
   .option("--json", "print the decision as JSON")
   .action(async (title, options) => {
-    process.exitCode = await (await import("./board.ts")).addCard(title, options);
+    process.exitCode = await (await import("../boards/cards.ts")).addCard(title, options);
   });
 
 board
@@ -174,7 +175,7 @@ board
   .description("list this folder's chains, their cards and what each waits for")
   .option("--json", "print them as JSON, comments included")
   .action(async (options) => {
-    process.exitCode = await (await import("./board.ts")).listCards(options);
+    process.exitCode = await (await import("../boards/cards.ts")).listCards(options);
   });
 
 program
@@ -185,7 +186,7 @@ program
   .option("--dry-run", "show what one pass would do, and write nothing")
   .option("--json", "print a line of JSON for each action")
   .action(async (options) => {
-    process.exitCode = await (await import("./supervise.ts")).supervise(options);
+    process.exitCode = await (await import("../boards/supervise.ts")).supervise(options);
   });
 
 program
@@ -196,7 +197,7 @@ program
   .option("--store <url>", STORE)
   .option("--json", "print the address and the token as JSON")
   .action(async (options) => {
-    process.exitCode = await (await import("./serve.ts")).serve(options);
+    process.exitCode = await (await import("../server/serve.ts")).serve(options);
   });
 
 program
@@ -205,7 +206,7 @@ program
   .option("--store <url>", STORE)
   .option("--json", "say that it is ready in JSON")
   .action(async (options) => {
-    process.exitCode = await (await import("./worker.ts")).worker(options);
+    process.exitCode = await (await import("../server/worker.ts")).worker(options);
   });
 
 // A reader that has seen enough, such as `head`, must not end an agent's work.

@@ -13,15 +13,15 @@ import {
 import type { Store } from "../../host/store.ts";
 import { damageOf, summariesOf, summaryOf } from "../../host/views.ts";
 import { createWorkstreams } from "../../host/workstreams.ts";
-import { placeOf } from "../boards/chains.ts";
-import { proposeCard } from "../boards/proposal.ts";
 import { openaiModel } from "../models/openai.ts";
-import { projectCallbacks } from "../post-task/project.ts";
-import { EXIT, onInterrupt } from "./exit.ts";
-import { isRunning, setupOf } from "./launch.ts";
-import { keyOf } from "./store.ts";
-import { harmless, printJson, warn } from "./terminal.ts";
-import { sentences } from "./wording.ts";
+import { isRunning, setupOf } from "../runtime/agent.ts";
+import { placeOf } from "../runtime/board/chains.ts";
+import { proposeCard } from "../runtime/board/proposal.ts";
+import { projectCallbacks } from "../runtime/post-task.ts";
+import { keyOf } from "../runtime/summaries.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { printable, printJson, warn } from "../terminal/output.ts";
+import { sentences } from "../terminal/wording.ts";
 
 const SAID: ReasonCode[] = [
   "stage_ended",
@@ -138,7 +138,7 @@ class Afterwards {
         const card = await proposeCard(store, cwd, policy, request);
         if (json) return printJson({ post_task: id, card, objective: request.objective });
         console.log(`  Proposed card ${card}:`);
-        console.log(harmless(request.objective).replace(/^/gm, "    | "));
+        console.log(printable(request.objective).replace(/^/gm, "    | "));
         console.log(`  To accept it: afterturn resume ${card}`);
       },
       callModel: this.#callModel,

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import type { Agents } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { type Agent, agentOf, isPreset, PRESETS } from "../agents/agent.ts";
+import { BadInput } from "../errors.ts";
+import { type Launch, readTasks } from "../runtime/agent.ts";
+import { localPolicy } from "../runtime/policy.ts";
 import { drive } from "./drive.ts";
-import { BadInput } from "./exit.ts";
-import { type Launch, readTasks } from "./launch.ts";
-import { localPolicy } from "./policy-file.ts";
 
 export interface RunOptions {
   agent?: string;

@@ -5,10 +5,17 @@ import type { Store } from "../../host/store.ts";
 import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
-import { EXIT } from "./exit.ts";
-import { keyOf, withDriverSeen, withStore, withWorkstream } from "./store.ts";
-import { harmless, paint, printEvidence, printJson } from "./terminal.ts";
-import { counted, howToRepin, howToResume, isNews, STATUSES, sentences } from "./wording.ts";
+import { keyOf, withDriverSeen, withStore, withWorkstream } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printEvidence, printJson } from "../terminal/output.ts";
+import {
+  counted,
+  howToRepin,
+  howToResume,
+  isNews,
+  STATUSES,
+  sentences,
+} from "../terminal/wording.ts";
 
 const RECENT_DECISIONS = 8;
 
@@ -41,9 +48,9 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   for (const summary of shown) {
     const { label, style } = STATUSES[summary.status];
     const columns = [paint(style, label.padEnd(9)), paint("dim", time(summary.updated_at))];
-    console.log(`${harmless(idOf(summary))}  ${columns.join("  ")}  ${harmless(summary.title)}`);
+    console.log(`${printable(idOf(summary))}  ${columns.join("  ")}  ${printable(summary.title)}`);
     const lines = [all && summary.dir, summary.reasons.at(-1)?.message];
-    for (const line of lines) if (line) console.log(paint("dim", `          ${harmless(line)}`));
+    for (const line of lines) if (line) console.log(paint("dim", `          ${printable(line)}`));
   }
   if (shown.length === 0) console.log(`No workstreams${all ? "" : " in this folder"}.`);
   if (elsewhere > 0) console.log(`${elsewhere} elsewhere; --all lists them.`);
@@ -87,11 +94,11 @@ function printPostTask(work: NonNullable<Awaited<ReturnType<typeof postTaskOf>>>
     wait && `waiting (${wait.reason})`,
     stop_reason,
   ];
-  console.log(harmless(`\nPost-task work: ${status} (${notes.filter(Boolean).join(", ")})`));
+  console.log(printable(`\nPost-task work: ${status} (${notes.filter(Boolean).join(", ")})`));
   for (const { name, outcome, errors } of stages) {
     const error = errors.find(({ resolution }) => !resolution);
     console.log(
-      paint("dim", harmless(`  ${name}: ${outcome}${error ? ` (${error.message})` : ""}`)),
+      paint("dim", printable(`  ${name}: ${outcome}${error ? ` (${error.message})` : ""}`)),
     );
   }
 }
@@ -127,7 +134,7 @@ export function why(id: string, { json }: { json?: boolean }): Promise<number> {
       const toAgent = howToRepin(id, verdict) ?? "To go on, write to the agent.";
       console.log(inClient ? toAgent : howToResume(id, reasons, verdict));
     }
-    console.log(`\nTask: ${harmless(title)} (${counted(turns, "turn")})`);
+    console.log(`\nTask: ${printable(title)} (${counted(turns, "turn")})`);
     for (const { at, reasons } of recent) {
       console.log(paint("dim", `  ${time(at)}  ${sentences(reasons)}`));
     }

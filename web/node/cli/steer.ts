@@ -2,13 +2,9 @@ import type { WorkstreamEvent } from "../../../pkg/types.js";
 import { Decider } from "../../host/decider.ts";
 import { Driver } from "../../host/driver.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
-import { resumeCard } from "./board.ts";
-import { drive } from "./drive.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { isElsewhere, setupOf } from "./launch.ts";
-import { localPolicy } from "./policy-file.ts";
-import { finishLeftovers } from "./post-task.ts";
-import { withStore, withWorkstream } from "./store.ts";
+import { resumeCard } from "../boards/cards.ts";
+import { BadInput } from "../errors.ts";
+import { isElsewhere, setupOf } from "../runtime/agent.ts";
 import {
   eventsToResume,
   isDriven,
@@ -16,9 +12,14 @@ import {
   pinned,
   pinWarning,
   TREE_ELSEWHERE,
-} from "./takeover.ts";
-import { printJson } from "./terminal.ts";
-import { sentences } from "./wording.ts";
+} from "../runtime/pinning.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { withStore, withWorkstream } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { printJson } from "../terminal/output.ts";
+import { sentences } from "../terminal/wording.ts";
+import { drive } from "./drive.ts";
+import { finishLeftovers } from "./post-task.ts";
 
 export function pause(id: string, { json }: { json?: boolean }): Promise<number> {
   return tell(id, [{ type: "pause" }], json);

@@ -2,7 +2,7 @@ import type { Verdict } from "../../../pkg/types.js";
 import type { RunCheck } from "../../host/checks.ts";
 import { createGate } from "../../host/gate.ts";
 import { localProject } from "../checks/local-project.ts";
-import { localPolicy } from "../cli/policy-file.ts";
+import { localPolicy } from "../runtime/policy.ts";
 import { lastRunOf } from "./last-run.ts";
 
 /** Runs the project's checks and records how they went. `wrap` is for showing progress. */

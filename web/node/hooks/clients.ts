@@ -32,8 +32,6 @@ export interface Client {
   echoes?: boolean;
 }
 
-const names = (list: string): string[] => list.split(/\s+/);
-
 export const CLIENTS = {
   claude: {
     settingsFile: ".claude/settings.json",
@@ -52,10 +50,32 @@ export const CLIENTS = {
     todoTool: { name: "TodoWrite", rows: "todos", title: "content" },
     taskTools: { create: "TaskCreate", update: "TaskUpdate" },
     shellTool: "Bash",
-    readOnlyTools: names(`Agent AskUserQuestion CronList EnterPlanMode ExitPlanMode Glob Grep
-      ListAgents ListMcpResourcesTool LSP Read ReadMcpResourceDirTool ReadMcpResourceTool
-      ReadNotifications SendMessage SendUserMessage SubagentHandback TaskGet TaskList TaskStop
-      ToolSearch WaitForMcpServers WebFetch WebSearch`),
+    readOnlyTools: [
+      "Agent",
+      "AskUserQuestion",
+      "CronList",
+      "EnterPlanMode",
+      "ExitPlanMode",
+      "Glob",
+      "Grep",
+      "ListAgents",
+      "ListMcpResourcesTool",
+      "LSP",
+      "Read",
+      "ReadMcpResourceDirTool",
+      "ReadMcpResourceTool",
+      "ReadNotifications",
+      "SendMessage",
+      "SendUserMessage",
+      "SubagentHandback",
+      "TaskGet",
+      "TaskList",
+      "TaskStop",
+      "ToolSearch",
+      "WaitForMcpServers",
+      "WebFetch",
+      "WebSearch",
+    ],
     childTypes: ["subagent", "workflow"],
   },
   codex: {
@@ -73,9 +93,20 @@ export const CLIENTS = {
     timeoutUnitsPerSecond: 1,
     todoTool: { name: "update_plan", rows: "plan", title: "step" },
     shellTool: "Bash",
-    readOnlyTools: names(`close_agent list_mcp_resource_templates list_mcp_resources
-      read_mcp_resource request_user_input resume_agent send_input spawn_agent tool_search
-      view_image wait_agent web_search`),
+    readOnlyTools: [
+      "close_agent",
+      "list_mcp_resource_templates",
+      "list_mcp_resources",
+      "read_mcp_resource",
+      "request_user_input",
+      "resume_agent",
+      "send_input",
+      "spawn_agent",
+      "tool_search",
+      "view_image",
+      "wait_agent",
+      "web_search",
+    ],
   },
   gemini: {
     settingsFile: ".gemini/settings.json",
@@ -89,9 +120,22 @@ export const CLIENTS = {
     timeoutUnitsPerSecond: 1000,
     todoTool: { name: "write_todos", rows: "todos", title: "description" },
     shellTool: "run_shell_command",
-    readOnlyTools: names(`activate_skill ask_user complete_task enter_plan_mode exit_plan_mode
-      get_internal_docs glob google_web_search grep_search invoke_agent list_directory read_file
-      read_many_files web_fetch`),
+    readOnlyTools: [
+      "activate_skill",
+      "ask_user",
+      "complete_task",
+      "enter_plan_mode",
+      "exit_plan_mode",
+      "get_internal_docs",
+      "glob",
+      "google_web_search",
+      "grep_search",
+      "invoke_agent",
+      "list_directory",
+      "read_file",
+      "read_many_files",
+      "web_fetch",
+    ],
     echoes: true,
   },
 } satisfies Record<string, Client>;

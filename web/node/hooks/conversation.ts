@@ -10,7 +10,7 @@ import { Records } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import { contentsIn } from "../../host/views.ts";
 import type { LocalProject } from "../checks/local-project.ts";
-import { keyOf } from "../cli/open-store.ts";
+import { keyOf } from "../runtime/store.ts";
 import type { Client } from "./clients.ts";
 import type { ConversationEvent } from "./payload.ts";
 
@@ -63,7 +63,7 @@ export async function report(
     try {
       if (says("task_started")) policy = await currentPolicy(root);
       else if (says("human_message")) {
-        const { pinned, pinWarning } = await import("../cli/takeover.ts");
+        const { pinned, pinWarning } = await import("../runtime/pinning.ts");
         const current = await currentPolicy(root);
         const warning = pinWarning(current, policy);
         systemMessage = warning && `Afterturn: ${warning} Run: afterturn resume ${id} --repin`;
@@ -85,14 +85,14 @@ export async function report(
   }
   const { answerStop } = await import("./stop.ts");
   const hasPolicyChanged = async () => {
-    const { pinWarning } = await import("../cli/takeover.ts");
+    const { pinWarning } = await import("../runtime/pinning.ts");
     return pinWarning(await currentPolicy(root), policy) !== undefined;
   };
   return answerStop({ ...conversation, root, store, decider, project, hasPolicyChanged }, event);
 }
 
 const currentPolicy = async (root: string): Promise<Policy> =>
-  (await import("../cli/policy-file.ts")).localPolicy(root, undefined);
+  (await import("../runtime/policy.ts")).localPolicy(root, undefined);
 
 /** The nearest folder that has the hooks, a policy or a repository. */
 function rootOf({ client, cwd }: Conversation): string {

@@ -1,7 +1,7 @@
 import type { Check } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
-import { EXIT } from "../cli/exit.ts";
-import { harmless, paint, printJson } from "../cli/terminal.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printJson } from "../terminal/output.ts";
 import { CLIENTS, type ClientName } from "./clients.ts";
 import { lastFault } from "./faults.ts";
 import {
@@ -42,12 +42,12 @@ export async function doctor(options: { json?: boolean }): Promise<number> {
   } else {
     for (const { subject, ok, message, steps = [] } of findings) {
       const mark = ok ? paint("green", "PASS") : paint("red", "FAIL");
-      console.log(`${mark} ${subject}: ${harmless(message)}`);
+      console.log(`${mark} ${subject}: ${printable(message)}`);
       for (const step of steps) console.log(`     Not checked: ${step}`);
     }
     const when = fault && new Date(fault.at).toLocaleString();
     console.log(
-      fault ? `Last fault, ${when}: ${harmless(fault.cause)}` : "No hook has had a fault.",
+      fault ? `Last fault, ${when}: ${printable(fault.cause)}` : "No hook has had a fault.",
     );
   }
   return ok ? EXIT.ok : EXIT.failed;

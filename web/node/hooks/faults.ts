@@ -1,4 +1,4 @@
-import { note } from "../notes.ts";
+import { stateFile } from "../state-file.ts";
 
 const KEPT_FAULTS = 100;
 
@@ -10,13 +10,13 @@ export interface Fault {
   cause: string;
 }
 
-const faults = () => note<Fault[]>("hooks/faults");
+const faults = () => stateFile<Fault[]>("hooks/faults");
 
 /** The latest fault of any hook of this user's. */
 export const lastFault = (): Fault | undefined => faults().read()?.at(-1);
 
 /** Records a fault, and says whether its conversation has yet to be told of it. */
-export function noteFault(conversation: string | undefined, cause: string): boolean {
+export function recordFault(conversation: string | undefined, cause: string): boolean {
   try {
     const known = faults().read() ?? [];
     const others = known.filter((old) => old.conversation !== conversation || old.cause !== cause);

@@ -4,8 +4,8 @@ import { parseArgs } from "node:util";
 import { initSync } from "../../../pkg/afterturn.js";
 import { core } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
-import { type OpenStore, openStore } from "../cli/open-store.ts";
-import { chooseStore, isPostgres } from "../cli/store-choice.ts";
+import { type OpenStore, openStore } from "../runtime/store.ts";
+import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
 import { type Reply, report } from "./conversation.ts";
@@ -102,8 +102,8 @@ function required(payload: Fields, field: string): string {
 }
 
 async function withFault(reply: Reply, id: string | undefined, cause: string): Promise<Reply> {
-  const { noteFault } = await import("./faults.ts");
-  if (!noteFault(id, cause)) return reply;
+  const { recordFault } = await import("./faults.ts");
+  if (!recordFault(id, cause)) return reply;
   const notice = `Afterturn's hook failed, so work may go unchecked: ${cause}`;
   return { ...reply, systemMessage: [reply.systemMessage, notice].join("\n").trim() };
 }

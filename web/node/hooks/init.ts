@@ -1,5 +1,6 @@
-import { BadInput, EXIT, onInterrupt } from "../cli/exit.ts";
-import { harmless, printEvidence, printJson, warn, withProgress } from "../cli/terminal.ts";
+import { BadInput } from "../errors.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { printable, printEvidence, printJson, warn, withProgress } from "../terminal/output.ts";
 import { recordBaseline } from "./baseline.ts";
 import { CLIENTS, type ClientName, isClientName } from "./clients.ts";
 import {
@@ -66,7 +67,7 @@ async function install(client: ClientName, json = false): Promise<number> {
   } else {
     if (verdict.evidence.length > 0) console.log("\nThe checks, recorded as the baseline:");
     printEvidence(verdict);
-    console.log(`\nStill to do:\n${steps.map((step) => `  - ${harmless(step)}`).join("\n")}`);
+    console.log(`\nStill to do:\n${steps.map((step) => `  - ${printable(step)}`).join("\n")}`);
   }
   return EXIT.ok;
 }

@@ -1,8 +1,8 @@
 // A project's last recorded run, which tells a conversation what failed before it began.
 import { realpathSync } from "node:fs";
 import type { LastRun } from "../../../pkg/types.js";
-import { note } from "../notes.ts";
+import { stateFile } from "../state-file.ts";
 import { sha256 } from "../tree/snapshot.ts";
 
 export const lastRunOf = (dir: string) =>
-  note<LastRun>(`hooks/last-run-${sha256(realpathSync(dir)).slice(0, 16)}`);
+  stateFile<LastRun>(`hooks/last-run-${sha256(realpathSync(dir)).slice(0, 16)}`);

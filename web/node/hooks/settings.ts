@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { messageOf } from "../../host/errors.ts";
-import { BadInput } from "../cli/exit.ts";
+import { BadInput } from "../errors.ts";
 import { append, hasComments, member, remove } from "./json-edit.ts";
 
 const BOM = "\uFEFF";

@@ -7,7 +7,7 @@ import type { Store } from "../../host/store.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
 import type { LocalProject } from "../checks/local-project.ts";
-import { howToRepin, sentences } from "../cli/wording.ts";
+import { howToRepin, sentences } from "../terminal/wording.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 
 /** Time to end the checks and answer before the client's own timeout. */

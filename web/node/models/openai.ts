@@ -3,7 +3,7 @@ import type { ModelResult, PostTaskPolicy } from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";
 import type { PostTaskCallbacks } from "../../host/post-task.ts";
 import { providerErrorOf } from "../../host/provider-error.ts";
-import { concealed, keepSecret } from "../processes/secrets.ts";
+import { redact, registerSecret } from "../processes/secrets.ts";
 
 /** Node's fetch waits no longer than this for a response to begin. */
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -15,7 +15,7 @@ type CallModel = NonNullable<PostTaskCallbacks["callModel"]>;
 export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
   const key = keyFor(settings);
   const baseURL = endpointOf(settings);
-  keepSecret(key);
+  registerSecret(key);
   const seconds = settings.call_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = Math.min(seconds * 1000, LONGEST_TIMER_MS);
   // Only OpenAI's own newer models refuse the older name, and many other servers know no other.
@@ -56,8 +56,8 @@ const invalid = (key: string, hint: string) =>
 const keyIn = (variable = "OPENAI_API_KEY"): string => process.env[variable]?.trim() ?? "";
 
 /** Hides the model's key in what agents and checks print, even if no call is made from here. */
-export function concealKey({ model, api_key_env }: PostTaskPolicy = {}): void {
-  if (model) keepSecret(keyIn(api_key_env));
+export function registerModelKey({ model, api_key_env }: PostTaskPolicy = {}): void {
+  if (model) registerSecret(keyIn(api_key_env));
 }
 
 /** An endpoint of the user's own may need none. */
@@ -134,6 +134,6 @@ const textOf = (content: string | null | { type: string; text?: string }[]) =>
 /** A result goes into the journal, and providers quote the key that they refuse. */
 function withoutKey(result: ModelResult): ModelResult {
   return JSON.parse(JSON.stringify(result), (_, value) =>
-    typeof value === "string" ? concealed(value) : value,
+    typeof value === "string" ? redact(value) : value,
   );
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { endProcessGroup, groupLedBy, killProcessGroupNow, type ProcessGroup } from "./group.ts";
-import { concealing } from "./secrets.ts";
+import { redactStream } from "./secrets.ts";
 
 export { findCommand } from "./find-command.ts";
 export { endProcessGroup, type ProcessGroup };
@@ -107,7 +107,7 @@ async function watch(
   });
   // The process inherits the model's key, and what it prints goes into the journal.
   const outputs = (["stdout", "stderr"] as const).map((stream) => {
-    const output = concealing((bytes) => guarded(() => options.onOutput(stream, bytes)));
+    const output = redactStream((bytes) => guarded(() => options.onOutput(stream, bytes)));
     child[stream]?.on("data", output.write);
     return output;
   });

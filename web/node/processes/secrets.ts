@@ -3,16 +3,16 @@ const SHORTEST_SECRET = 7;
 
 const secrets = new Set<string>();
 
-/** From now on, `concealed` hides this ASCII text. */
-export function keepSecret(secret: string): void {
+/** From now on, `redact` hides this ASCII text. */
+export function registerSecret(secret: string): void {
   if (secret.length >= SHORTEST_SECRET) secrets.add(secret);
 }
 
-export const concealed = (text: string): string =>
+export const redact = (text: string): string =>
   [...secrets].reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text);
 
-/** Passes a stream on concealed. An end that may begin a secret waits for what follows. */
-export function concealing(pass: (bytes: Uint8Array) => void) {
+/** Passes a stream on redact. An end that may begin a secret waits for what follows. */
+export function redactStream(pass: (bytes: Uint8Array) => void) {
   let held = "";
   // In Latin-1 each byte is one character, so any encoding comes through unchanged.
   const release = (text: string): void => void (text && pass(Buffer.from(text, "latin1")));
@@ -22,7 +22,7 @@ export function concealing(pass: (bytes: Uint8Array) => void) {
         pass(bytes);
         return;
       }
-      const text = concealed(held + bytes.toString("latin1"));
+      const text = redact(held + bytes.toString("latin1"));
       const sure = Math.min(...[...secrets].map((secret) => startOfPart(secret, text)));
       held = text.slice(sure);
       release(text.slice(0, sure));

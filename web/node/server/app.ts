@@ -10,10 +10,10 @@ import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { loadCore } from "../../host/core.ts";
 import type { ApiError } from "../../host/page-api.ts";
+import type { ServerContext } from "./context.ts";
 import { harnessRoutes } from "./harness-routes.ts";
 import { pageRoutes } from "./page-routes.ts";
 import { answerError, Refusal } from "./requests.ts";
-import type { Site } from "./site.ts";
 
 const BODY_BYTES = 1 << 20;
 /** How long requests that are under way get to finish at a shutdown. */
@@ -26,7 +26,7 @@ export interface ListenOptions {
   port: number;
   token: string;
   /** Called after each request that may have left work for the workers. */
-  prompt(): void;
+  notifyWorkers(): void;
 }
 
 /** Keeps out other sites' pages, even one whose name has been pointed at this machine. */
@@ -74,26 +74,32 @@ const smallBodiesOnly = bodyLimit({
   },
 });
 
-function createApp(site: Site, { token, prompt }: ListenOptions, closing: AbortSignal): Hono {
+function createApp(
+  context: ServerContext,
+  { token, notifyWorkers }: ListenOptions,
+  closing: AbortSignal,
+): Hono {
   return new Hono()
     .use(strictHeaders, ownOriginOnly)
     .use("/api/*", tokenOnly(token), smallBodiesOnly, async (c, next) => {
       c.header("Cache-Control", "no-store");
       await next();
-      if (c.req.method === "POST") prompt();
+      if (c.req.method === "POST") notifyWorkers();
     })
-    .route("/api/page", pageRoutes(site, closing))
-    .route("/api", harnessRoutes(site, closing))
+    .route("/api/page", pageRoutes(context, closing))
+    .route("/api", harnessRoutes(context, closing))
     .get("*", serveStatic({ root: PAGE }))
     .notFound((c) => answerError(new Refusal("not_found", "", "there is no such route"), c))
     .onError(answerError);
 }
 
 /** Serves the page and the API on loopback. It commits events, and leaves all effects to workers. */
-export async function listen(site: Site, options: ListenOptions) {
+export async function listen(context: ServerContext, options: ListenOptions) {
   await loadCore();
   const closing = new AbortController();
-  const server = createServer(getRequestListener(createApp(site, options, closing.signal).fetch));
+  const server = createServer(
+    getRequestListener(createApp(context, options, closing.signal).fetch),
+  );
   await once(server.listen(options.port, "127.0.0.1"), "listening");
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

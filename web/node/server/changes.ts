@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { fromStore } from "../../host/records.ts";
 import type { ListPage, ListQuery, Store } from "../../host/store.ts";
 
@@ -17,6 +17,6 @@ export async function changesOf(
     for (const item of page.items) await visit(item);
     if (page.cursor === undefined) return first.changed;
     // SQLite answers at once, so without this a long list would hold up every request.
-    await breathe();
+    await yieldToEventLoop();
   }
 }

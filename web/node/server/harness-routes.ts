@@ -9,10 +9,10 @@ import { type PostTaskDecision, postTaskKey, postTaskState } from "../../host/po
 import { Records } from "../../host/records.ts";
 import { isUnreadable } from "../../host/views.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
-import { harnessDecider } from "./outfits.ts";
+import { OUTSIDE, placesOf, type ServerContext } from "./context.ts";
+import { harnessDecider } from "./hosts.ts";
 import { rowOf } from "./overview.ts";
 import { bodyOf, checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
-import { OUTSIDE, placesOf, type Site } from "./site.ts";
 import { pollingStream } from "./streams.ts";
 import { wakeOf, wokenSince } from "./wakes.ts";
 
@@ -65,17 +65,17 @@ function markIn(eventId: string | undefined): string | undefined {
   throw new Refusal("invalid_request", "Last-Event-ID", "expected an id from this stream");
 }
 
-export function harnessRoutes(site: Site, closing: AbortSignal): Hono {
-  const { store } = site;
+export function harnessRoutes(context: ServerContext, closing: AbortSignal): Hono {
+  const { store } = context;
   return new Hono()
     .post("/workstreams/:id/events", async (c) => {
-      const posted = await post(site, c.req.param("id"), await bodyOf(c, Posting));
+      const posted = await post(context, c.req.param("id"), await bodyOf(c, Posting));
       const { id, seq, status, reasons, outcome = null, verdict = null } = posted;
       return c.json({ id, seq, status, reasons, outcome, verdict });
     })
     .get("/workstreams/:id", async (c) => {
       const id = c.req.param("id");
-      const summary = await requireWorkstream(site, id);
+      const summary = await requireWorkstream(context, id);
       const wake = isUnreadable(summary) ? undefined : await wakeOf(store, id);
       return c.json({ ...rowOf(summary), wake: wake ?? null });
     })
@@ -94,16 +94,16 @@ export function harnessRoutes(site: Site, closing: AbortSignal): Hono {
       });
     })
     .post("/post-tasks/:id/decisions", async (c) => {
-      const answer = await decideWait(site, c.req.param("id"), await bodyOf(c, Choice));
+      const answer = await decideWait(context, c.req.param("id"), await bodyOf(c, Choice));
       return c.json(answer, answer.status as 200 | 202 | 400 | 404 | 409);
     });
 }
 
-async function post(site: Site, id: string, posting: z.infer<typeof Posting>) {
+async function post(context: ServerContext, id: string, posting: z.infer<typeof Posting>) {
   const { event, event_id, gate, ...posted } = posting;
-  const places = placesOf(site);
-  const summary = await findWorkstream(site, id);
-  if (summary) await checkReadable(site, summary);
+  const places = placesOf(context);
+  const summary = await findWorkstream(context, id);
+  if (summary) await checkReadable(context, summary);
   const place = summary?.place ?? (gate ? places.gated : places.harness);
   if (place !== places.harness && place !== places.gated) {
     throw new Refusal("refused", "id", `this workstream is driven from ${place}, not from here`);
@@ -113,7 +113,10 @@ async function post(site: Site, id: string, posting: z.infer<typeof Posting>) {
     throw new Refusal("refused", "gate", `the workstream's first event set this to ${gated}`);
   }
   const repin = event.type === "resume" && event.repin === true;
-  const records = new Records(site.store, await harnessDecider(site, { gated, posted, repin }));
+  const records = new Records(
+    context.store,
+    await harnessDecider(context, { gated, posted, repin }),
+  );
   const outcome = await records
     .submit(id, { type: "event", event, id: event_id })
     .catch((error) => {
@@ -125,19 +128,20 @@ async function post(site: Site, id: string, posting: z.infer<typeof Posting>) {
 }
 
 async function decideWait(
-  site: Site,
+  context: ServerContext,
   id: string,
   decision: WaitDecision,
 ): Promise<DecisionAnswer & { note?: string }> {
-  const state = await postTaskState(site.store, id);
+  const state = await postTaskState(context.store, id);
   if (!state) return { status: 404, reason: "model_wait_not_found" };
-  const options = { place: OUTSIDE, clock: site.clock };
+  const options = { place: OUTSIDE, clock: context.clock };
   const decider = await Decider.create({ kind: "", callbacks: {} }, options);
   const input = { type: "event", event: { type: "wait_decision", decision } } as const;
-  const outcome = await new Records(site.store, decider).submit(postTaskKey(id), input);
+  const outcome = await new Records(context.store, decider).submit(postTaskKey(id), input);
   const answer = decisionOf<PostTaskDecision>(id, outcome).answer as DecisionAnswer;
-  const folder = state.result.project ?? site.dir;
-  if (answer.status !== 202 || (folder === site.dir && site.policy.post_task?.model)) return answer;
+  const folder = state.result.project ?? context.dir;
+  if (answer.status !== 202 || (folder === context.dir && context.policy.post_task?.model))
+    return answer;
   const note = `This takes effect once a command runs in ${folder}, such as: afterturn serve --port 0`;
   return { ...answer, note };
 }

@@ -1,10 +1,10 @@
 import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
 import { summaryAt, withDamageSeen } from "../../host/views.ts";
-import { keyOf } from "../cli/store.ts";
-import { STATUSES } from "../cli/wording.ts";
+import { keyOf } from "../runtime/summaries.ts";
+import { STATUSES } from "../terminal/wording.ts";
 import { changesOf } from "./changes.ts";
-import { nowAt, type Site } from "./site.ts";
+import { nowAt, type ServerContext } from "./context.ts";
 
 const PREFIX = keyOf("");
 /** A viewer that has missed more changes than this is told to fetch everything again. */
@@ -34,7 +34,7 @@ export class Overviews {
   /** How many changes have been seen. */
   version = 0;
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly context: ServerContext) {}
 
   /** Resolves once all that was committed before the call is here. */
   refresh(): Promise<void> {
@@ -65,28 +65,28 @@ export class Overviews {
   }
 
   async #catchUp(): Promise<void> {
-    const now = nowAt(this.site);
+    const now = nowAt(this.context);
     const query = this.#mark === undefined ? { prefix: PREFIX } : { changedAfter: this.#mark };
-    this.#mark = await changesOf(this.site.store, query, ({ key, summary }) => {
-      this.#note(key);
+    this.#mark = await changesOf(this.context.store, query, ({ key, summary }) => {
+      this.#recordChange(key);
       if (key.startsWith(PREFIX)) this.#read(key, summary, now);
     });
     for (const [key, timed] of this.#timed) {
       if (timed.due_at >= now) continue;
       let summary = summaryAt(key, timed.stored, now);
       if (!timed.wasTried && timed.due_at + OVERDUE_MS < now) {
-        summary = await withDamageSeen(this.site.store, summary);
+        summary = await withDamageSeen(this.context.store, summary);
         timed.wasTried = true;
       }
       if (summary.status === this.#rows.get(key)?.status) continue;
       this.#rows.set(key, rowOf(summary));
       this.#timed.delete(key);
-      this.#note(key);
+      this.#recordChange(key);
     }
     this.#recent = this.#recent.slice(-REMEMBERED_CHANGES);
   }
 
-  #note(key: string): void {
+  #recordChange(key: string): void {
     this.version += 1;
     this.#recent.push(key);
   }

@@ -8,12 +8,12 @@ import type { BoardView, JournalPage, PostTaskView, WorkstreamView } from "../..
 import { postTaskState } from "../../host/post-task.ts";
 import { fromStore } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
-import { listChains } from "../boards/chains.ts";
 import { readBacklog } from "../cli/backlog.ts";
-import { localPolicy } from "../cli/policy-file.ts";
+import { listChains } from "../runtime/board/chains.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { logError, type ServerContext } from "./context.ts";
 import { Overviews, rowOf, STATUS_ORDER } from "./overview.ts";
 import { bodyOf, parse, requireWorkstream } from "./requests.ts";
-import { logError, type Site } from "./site.ts";
 import { addCard, resumeCard, steer } from "./steering.ts";
 import { pollingStream } from "./streams.ts";
 import { waitsForPerson } from "./waits.ts";
@@ -45,9 +45,9 @@ const Card = z.strictObject({
   max_turns: z.int().positive().optional(),
 });
 
-export function pageRoutes(site: Site, closing: AbortSignal): Hono {
-  const { store, dir } = site;
-  const overviews = new Overviews(site);
+export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
+  const { store, dir } = context;
+  const overviews = new Overviews(context);
   overviews.refresh().catch(logError);
   return new Hono()
     .get("/overview", async (c) => {
@@ -72,13 +72,13 @@ export function pageRoutes(site: Site, closing: AbortSignal): Hono {
       });
     })
     .get("/workstreams/:id", async (c) => {
-      const summary = await requireWorkstream(site, c.req.param("id"));
+      const summary = await requireWorkstream(context, c.req.param("id"));
       const view: WorkstreamView = { ...rowOf(summary), ...(await historyOf(store, summary.key)) };
       return c.json(view);
     })
     .get("/workstreams/:id/journal", async (c) => {
       const { after, limit } = parse(JournalQuery, c.req.query());
-      const { key } = await requireWorkstream(site, c.req.param("id"));
+      const { key } = await requireWorkstream(context, c.req.param("id"));
       const found = await fromStore(() => store.journal(key, after, limit + 1));
       const entries = found
         .slice(0, limit)
@@ -86,24 +86,24 @@ export function pageRoutes(site: Site, closing: AbortSignal): Hono {
       return c.json<JournalPage>({ entries, more: found.length > limit });
     })
     .get("/workstreams/:id/export", async (c) => {
-      const { key } = await requireWorkstream(site, c.req.param("id"));
+      const { key } = await requireWorkstream(context, c.req.param("id"));
       return streamText(c, async (stream) => {
         for await (const line of exportJournal(store, key)) await stream.writeln(line);
       });
     })
     .post("/workstreams/:id/steer", async (c) =>
-      c.json(await steer(site, c.req.param("id"), await bodyOf(c, Steering))),
+      c.json(await steer(context, c.req.param("id"), await bodyOf(c, Steering))),
     )
-    .get("/waits", async (c) => c.json(await waitsForPerson(site)))
+    .get("/waits", async (c) => c.json(await waitsForPerson(context)))
     .get("/board", async (c) => {
       // Adding a card is what says that the file is broken.
-      const { agents = {} } = await localPolicy(dir, undefined).catch(() => site.policy);
+      const { agents = {} } = await localPolicy(dir, undefined).catch(() => context.policy);
       const chains = await listChains(store, dir);
       return c.json<BoardView>({ dir, agents: Object.keys(agents), chains });
     })
-    .post("/cards", async (c) => c.json(await addCard(site, await bodyOf(c, Card))))
+    .post("/cards", async (c) => c.json(await addCard(context, await bodyOf(c, Card))))
     .post("/cards/:id/resume", async (c) =>
-      c.json(await resumeCard(site, c.req.param("id"), await bodyOf(c, Resumption))),
+      c.json(await resumeCard(context, c.req.param("id"), await bodyOf(c, Resumption))),
     )
     .get("/backlog", async (c) => c.json(await readBacklog()));
 }

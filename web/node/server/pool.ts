@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { log, logError, type ServerContext } from "./context.ts";
 import type { Share } from "./share.ts";
-import { log, logError, type Site } from "./site.ts";
 
 /** So that a worker that cannot start does not spin. */
 const REPLACE_AFTER_MS = 1_000;
 
-export type ThreadData = Pick<Site, "dir" | "policy"> & { storeUrl: string; share: Share };
+export type ThreadData = Pick<ServerContext, "dir" | "policy"> & { storeUrl: string; share: Share };
 export type Order = "look" | "close";
 
 /** Keeps `count` worker threads running. */
@@ -15,7 +15,7 @@ export class Pool {
   #closed = false;
 
   constructor(
-    private readonly site: Omit<ThreadData, "share">,
+    private readonly context: Omit<ThreadData, "share">,
     private readonly count: number,
   ) {}
 
@@ -26,7 +26,7 @@ export class Pool {
   }
 
   /** Says that something may be due. Workers would find it within a second anyway. */
-  prompt(): void {
+  notify(): void {
     this.#order("look");
   }
 
@@ -42,7 +42,7 @@ export class Pool {
   }
 
   #spawn(index: number): Worker {
-    const workerData: ThreadData = { ...this.site, share: { index, count: this.count } };
+    const workerData: ThreadData = { ...this.context, share: { index, count: this.count } };
     const worker = new Worker(new URL("./thread.js", import.meta.url), { workerData });
     const name = `worker ${index + 1}`;
     this.#workers.add(worker);

@@ -8,9 +8,9 @@ import { AfterturnError, messageOf } from "../../host/errors.ts";
 import type { ApiError } from "../../host/page-api.ts";
 import { damageOf, isUnreadable, summaryOf } from "../../host/views.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
-import { BadInput } from "../cli/exit.ts";
-import { keyOf } from "../cli/store.ts";
-import { logError, nowAt, type Site } from "./site.ts";
+import { BadInput } from "../errors.ts";
+import { keyOf } from "../runtime/summaries.ts";
+import { logError, nowAt, type ServerContext } from "./context.ts";
 
 const STATUSES = {
   invalid_request: 400,
@@ -73,17 +73,23 @@ export async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   return parse(schema, body);
 }
 
-export const findWorkstream = async (site: Site, id: string) =>
-  (await summaryOf(site.store, keyOf(id), nowAt(site))) as WorkstreamSummary | undefined;
+export const findWorkstream = async (context: ServerContext, id: string) =>
+  (await summaryOf(context.store, keyOf(id), nowAt(context))) as WorkstreamSummary | undefined;
 
-export async function requireWorkstream(site: Site, id: string): Promise<WorkstreamSummary> {
-  const summary = await findWorkstream(site, id);
+export async function requireWorkstream(
+  context: ServerContext,
+  id: string,
+): Promise<WorkstreamSummary> {
+  const summary = await findWorkstream(context, id);
   if (summary) return summary;
   throw new Refusal("not_found", "id", "there is no such workstream");
 }
 
 /** For a request that would change the workstream. */
-export async function checkReadable({ store }: Site, summary: WorkstreamSummary): Promise<void> {
+export async function checkReadable(
+  { store }: ServerContext,
+  summary: WorkstreamSummary,
+): Promise<void> {
   if (!isUnreadable(summary)) return;
   const damage = await damageOf(store, summary.key);
   throw damage ?? new Refusal("damaged_record", "", summary.reasons[0]?.message ?? "");

@@ -6,16 +6,28 @@ import { messageOf } from "../../host/errors.ts";
 import type { CardRequest, Steered, Steering } from "../../host/page-api.ts";
 import { Records } from "../../host/records.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
-import { chainIdOf, chainKeyOf, chainState, placeOf, startOfChain } from "../boards/chains.ts";
-import { commit, isIdleCard } from "../cli/board.ts";
-import { isElsewhere, type Launch, setupOf } from "../cli/launch.ts";
-import { localPolicy } from "../cli/policy-file.ts";
-import { eventsToResume, isDriven, pinned, pinWarning, TREE_ELSEWHERE } from "../cli/takeover.ts";
+import { commit, isIdleCard } from "../boards/cards.ts";
 import { openaiModel } from "../models/openai.ts";
 import { findCommand } from "../processes/run.ts";
-import { adoptedDecider, harnessDecider } from "./outfits.ts";
+import { isElsewhere, type Launch, setupOf } from "../runtime/agent.ts";
+import {
+  chainIdOf,
+  chainKeyOf,
+  chainState,
+  placeOf,
+  startOfChain,
+} from "../runtime/board/chains.ts";
+import {
+  eventsToResume,
+  isDriven,
+  pinned,
+  pinWarning,
+  TREE_ELSEWHERE,
+} from "../runtime/pinning.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { OUTSIDE, placesOf, type ServerContext } from "./context.ts";
+import { adoptedDecider, harnessDecider } from "./hosts.ts";
 import { checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
-import { OUTSIDE, placesOf, type Site } from "./site.ts";
 
 interface Route {
   decider: Decider;
@@ -23,21 +35,25 @@ interface Route {
   note?: string;
 }
 
-export async function steer(site: Site, id: string, steering: Steering): Promise<Steered> {
-  const summary = await requireWorkstream(site, id);
-  await checkReadable(site, summary);
+export async function steer(
+  context: ServerContext,
+  id: string,
+  steering: Steering,
+): Promise<Steered> {
+  const summary = await requireWorkstream(context, id);
+  await checkReadable(context, summary);
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
-  if (steering.action !== "pause" && (await isIdleCard(site.store, id))) {
-    const { reasons, note } = await resumeCard(site, id, { text, repin });
+  if (steering.action !== "pause" && (await isIdleCard(context.store, id))) {
+    const { reasons, note } = await resumeCard(context, id, { text, repin });
     return {
       id,
-      status: (await findWorkstream(site, id))?.status ?? summary.status,
+      status: (await findWorkstream(context, id))?.status ?? summary.status,
       reasons,
       note,
     };
   }
-  const { decider, adopt, note } = await routeFor(site, id, summary, steering);
-  const records = new Records(site.store, decider);
+  const { decider, adopt, note } = await routeFor(context, id, summary, steering);
+  const records = new Records(context.store, decider);
   const steered: Steered = { id, status: summary.status, reasons: [], note };
   for (const event of eventsOf(steering, summary)) {
     const outcome = await records.submit(id, { type: "event", event, adopt });
@@ -56,26 +72,26 @@ function eventsOf(steering: Steering, { status }: WorkstreamSummary): Workstream
 
 /** How to commit so that someone will act on it. */
 async function routeFor(
-  site: Site,
+  context: ServerContext,
   id: string,
   summary: WorkstreamSummary,
   steering: Steering,
 ): Promise<Route> {
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
-  const { harness, gated, adopted } = placesOf(site);
+  const { harness, gated, adopted } = placesOf(context);
   const { place, status, key } = summary;
   if (place === harness || place === gated) {
-    return { decider: await harnessDecider(site, { gated: place === gated, repin }) };
+    return { decider: await harnessDecider(context, { gated: place === gated, repin }) };
   }
-  const options = { place: OUTSIDE, clock: site.clock };
+  const options = { place: OUTSIDE, clock: context.clock };
   const decider = await Decider.create({ kind: "workstream", callbacks: {} }, options);
   if (steering.action === "pause" || (status === "done" && !text)) return { decider };
 
-  const { host, policy } = await setupOf(site.store, key);
+  const { host, policy } = await setupOf(context.store, key);
   if (!host?.driver) {
-    const chain = await chainState(site.store, chainKeyOf(id));
+    const chain = await chainState(context.store, chainKeyOf(id));
     const note = `It goes on when its own host (${place}) is running.`;
-    return { decider, note: chain ? boardNote(site, chain.dir) : note };
+    return { decider, note: chain ? boardNote(context, chain.dir) : note };
   }
   if (place !== adopted && isDriven(host.driver, summary)) {
     const kept = `Process ${host.driver.pid} is driving it, under the policy that it started with.`;
@@ -83,7 +99,7 @@ async function routeFor(
   }
   const current = await policyToAdopt(id, host);
   return {
-    decider: await adoptedDecider(site, repin ? current : pinned(current, policy)),
+    decider: await adoptedDecider(context, repin ? current : pinned(current, policy)),
     adopt: true,
     note: repin ? undefined : pinWarning(current, policy),
   };
@@ -107,11 +123,16 @@ async function policyToAdopt(
   }
 }
 
-const boardNote = (site: Site, dir: string): string | undefined =>
-  dir === site.dir ? undefined : `Its board goes on when this runs in ${dir}: afterturn supervise`;
+const boardNote = (context: ServerContext, dir: string): string | undefined =>
+  dir === context.dir
+    ? undefined
+    : `Its board goes on when this runs in ${dir}: afterturn supervise`;
 
-export async function addCard(site: Site, card: CardRequest): Promise<Steered<ChainStatus>> {
-  const { store, dir } = site;
+export async function addCard(
+  context: ServerContext,
+  card: CardRequest,
+): Promise<Steered<ChainStatus>> {
+  const { store, dir } = context;
   const policy = await localPolicy(dir, undefined);
   const [key, event] = await startOfChain(dir, { ...card, maxTurns: card.max_turns });
   const { status, reasons } = await commit(store, key, event, { policy, place: placeOf(dir) });
@@ -119,16 +140,16 @@ export async function addCard(site: Site, card: CardRequest): Promise<Steered<Ch
 }
 
 export async function resumeCard(
-  site: Site,
+  context: ServerContext,
   id: string,
   resumption: { text?: string; repin?: boolean },
 ): Promise<Steered<ChainStatus>> {
   const key = chainKeyOf(id);
-  const chain = await chainState(site.store, key);
+  const chain = await chainState(context.store, key);
   if (!chain?.cards.some((card) => card.id === id)) {
     throw new Refusal("not_found", "id", "there is no such card");
   }
   const event = { type: "resume", ...resumption } as const;
-  const { status, reasons } = await commit(site.store, key, event, { place: OUTSIDE });
-  return { id, status, reasons, note: boardNote(site, chain.dir) };
+  const { status, reasons } = await commit(context.store, key, event, { place: OUTSIDE });
+  return { id, status, reasons, note: boardNote(context, chain.dir) };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
-import { logError } from "./site.ts";
+import { logError } from "./context.ts";
 
 const POLL_MS = 200;
 const PING_MS = 10_000;

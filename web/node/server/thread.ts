@@ -2,18 +2,18 @@
 import "../entry.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { openStore } from "../cli/store.ts";
-import { chooseStore } from "../cli/store-choice.ts";
+import { chooseStore } from "../runtime/store-choice.ts";
+import { openStore } from "../runtime/summaries.ts";
+import { logError } from "./context.ts";
 import type { Order, ThreadData } from "./pool.ts";
-import { logError } from "./site.ts";
 import { startWork } from "./work.ts";
 
 const REST_MS = 50;
 
-const { share, storeUrl, ...site }: ThreadData = workerData;
+const { share, storeUrl, ...context }: ThreadData = workerData;
 chooseStore(storeUrl);
 const store = await openStore();
-const work = await startWork({ ...site, store }, share);
+const work = await startWork({ ...context, store }, share);
 
 let owedLooks = 0;
 

@@ -3,27 +3,29 @@ import type { WaitRow } from "../../host/page-api.ts";
 import { postTaskKey, postTaskState, taskIdOf } from "../../host/post-task.ts";
 import { damageOf, summaryAt } from "../../host/views.ts";
 import { changesOf } from "./changes.ts";
+import { nowAt, type ServerContext } from "./context.ts";
 import { findWorkstream } from "./requests.ts";
-import { nowAt, type Site } from "./site.ts";
 
 /** The waits for a model that will not be tried again unless a person asks. */
-export async function waitsForPerson(site: Site): Promise<WaitRow[]> {
-  const now = nowAt(site);
+export async function waitsForPerson(context: ServerContext): Promise<WaitRow[]> {
+  const now = nowAt(context);
   const running: Summary[] = [];
-  await changesOf(site.store, { prefix: postTaskKey(""), status: "running" }, ({ key, summary }) =>
-    running.push(summaryAt(key, summary, now)),
+  await changesOf(
+    context.store,
+    { prefix: postTaskKey(""), status: "running" },
+    ({ key, summary }) => running.push(summaryAt(key, summary, now)),
   );
   const rows: WaitRow[] = [];
   for (const { key, title, due_at } of running) {
     // One that is due has been answered or has run out, and only lacks its host.
-    if (due_at === null || due_at <= now || (await damageOf(site.store, key))) continue;
+    if (due_at === null || due_at <= now || (await damageOf(context.store, key))) continue;
     const id = taskIdOf(key);
-    const state = await postTaskState(site.store, id);
+    const state = await postTaskState(context.store, id);
     const wait = state?.waits.find(({ resolution, next_at }) => !resolution && next_at === null);
     if (!wait) continue;
     // A workstream names its tasks `ID.TURN`.
     const workstream = id.replace(/\.\d+$/, "");
-    const owner = await findWorkstream(site, workstream);
+    const owner = await findWorkstream(context, workstream);
     rows.push({
       id,
       wait,

@@ -3,9 +3,9 @@ import type { Turn } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { contentsOf } from "../../host/views.ts";
-import { keyOf } from "../cli/store.ts";
+import { keyOf } from "../runtime/summaries.ts";
 import { changesOf } from "./changes.ts";
-import { logError } from "./site.ts";
+import { logError } from "./context.ts";
 
 export type Wake = Turn & { workstream: string };
 

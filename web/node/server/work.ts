@@ -6,18 +6,18 @@ import { Driver, type Performers } from "../../host/driver.ts";
 import { createPostTasks, type PostTasks, postTaskPlace } from "../../host/post-task.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
 import { agentTurn } from "../agents/agent.ts";
-import { placeOf } from "../boards/chains.ts";
-import { openBoard } from "../boards/own-board.ts";
-import { proposeCard } from "../boards/proposal.ts";
-import { followPolicy } from "../cli/board.ts";
-import { setupOf } from "../cli/launch.ts";
-import { keyOf } from "../cli/store.ts";
-import { concealKey, openaiModel } from "../models/openai.ts";
-import { projectCallbacks } from "../post-task/project.ts";
+import { followPolicy } from "../boards/cards.ts";
+import { openaiModel, registerModelKey } from "../models/openai.ts";
 import { endProcessGroup } from "../processes/run.ts";
-import { adoptedDecider, harnessDecider, projectAt } from "./outfits.ts";
+import { setupOf } from "../runtime/agent.ts";
+import { openBoard } from "../runtime/board/board.ts";
+import { placeOf } from "../runtime/board/chains.ts";
+import { proposeCard } from "../runtime/board/proposal.ts";
+import { projectCallbacks } from "../runtime/post-task.ts";
+import { keyOf } from "../runtime/summaries.ts";
+import { ANYWHERE, log, logError, placesOf, type ServerContext } from "./context.ts";
+import { adoptedDecider, harnessDecider, projectAt } from "./hosts.ts";
 import { type Share, shareOf } from "./share.ts";
-import { ANYWHERE, log, logError, placesOf, type Site } from "./site.ts";
 
 const DRAIN_MS = 10_000;
 
@@ -32,7 +32,7 @@ export interface Work {
  * All that a worker does with a store, until `close`. It keeps nothing that another would need.
  * Only a server's threads have a `share`.
  */
-export async function startWork(whole: Site, share?: Share): Promise<Work> {
+export async function startWork(whole: ServerContext, share?: Share): Promise<Work> {
   const { dir, policy } = whole;
   const shared = [
     ...Object.values(placesOf(whole)),
@@ -42,12 +42,15 @@ export async function startWork(whole: Site, share?: Share): Promise<Work> {
     (await whole.store.handOut?.(shared)) ??
     (share ? shareOf(whole.store, share, shared) : whole.store).due;
   let draining = false;
-  const store: Site["store"] = { ...whole.store, due: (...args) => (draining ? [] : due(...args)) };
-  const site = { ...whole, store };
+  const store: ServerContext["store"] = {
+    ...whole.store,
+    due: (...args) => (draining ? [] : due(...args)),
+  };
+  const context = { ...whole, store };
 
   const folders = new Map<string | undefined, Promise<PostTasks>>();
   function postTasksAt(folder: string | undefined, settings: Policy): Promise<PostTasks> {
-    const part = folders.get(folder) ?? openPostTasks({ ...site, policy: settings }, folder);
+    const part = folders.get(folder) ?? openPostTasks({ ...context, policy: settings }, folder);
     folders.set(folder, part);
     return part;
   }
@@ -56,7 +59,7 @@ export async function startWork(whole: Site, share?: Share): Promise<Work> {
 
   async function setupFor(id: string) {
     const { host, policy = {} } = await setupOf(store, keyOf(id));
-    concealKey(policy.post_task);
+    registerModelKey(policy.post_task);
     return { launch: host, cwd: host?.cwd ?? dir, policy };
   }
 
@@ -82,9 +85,9 @@ export async function startWork(whole: Site, share?: Share): Promise<Work> {
     return driver;
   };
   const drivers = [
-    drive(await harnessDecider(site, { gated: false }), offer),
-    drive(await harnessDecider(site, { gated: true }), offer),
-    drive(await adoptedDecider(site), runAgent),
+    drive(await harnessDecider(context, { gated: false }), offer),
+    drive(await harnessDecider(context, { gated: true }), offer),
+    drive(await adoptedDecider(context), runAgent),
   ];
 
   // A board has one supervisor, which must hear at once of each card that ends.
@@ -114,7 +117,10 @@ export async function startWork(whole: Site, share?: Share): Promise<Work> {
  * At the place that the folder's commands use, so it also takes up what they have left. That of
  * tasks without a folder is any worker's, and so reads no file.
  */
-const openPostTasks = ({ store, dir, policy, clock }: Site, folder?: string): Promise<PostTasks> =>
+const openPostTasks = (
+  { store, dir, policy, clock }: ServerContext,
+  folder?: string,
+): Promise<PostTasks> =>
   createPostTasks({
     ...projectCallbacks(store, folder ?? dir),
     ...(!folder && { readFile: undefined }),

@@ -3,7 +3,6 @@ import { committedFiles } from "./commits.ts";
 import { batches } from "./files.ts";
 import { readBlobs } from "./git.ts";
 import { type RawPath, toText } from "./paths.ts";
-import type { Shelf } from "./shelf.ts";
 import {
   type Layer,
   type Listing,
@@ -13,6 +12,7 @@ import {
   type TestReader,
   type Version,
 } from "./snapshot.ts";
+import type { SnapshotStore } from "./snapshot-store.ts";
 
 export interface Change {
   /** Relative to the root, with `/` between folders. */
@@ -33,22 +33,29 @@ interface Side extends Version {
 }
 
 export async function compare(
-  shelf: Shelf,
+  snapshots: SnapshotStore,
   reader: TestReader,
   from: Layer[],
   to: Layer[],
 ): Promise<Change[]> {
-  const [before, after] = await Promise.all([expand(shelf, from, to), expand(shelf, to, from)]);
+  const [before, after] = await Promise.all([
+    expand(snapshots, from, to),
+    expand(snapshots, to, from),
+  ]);
   const paths = [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => !sameContent(before.get(path), after.get(path)))
     .sort();
   const sides = paths.flatMap((path) => [before.get(path) ?? [], after.get(path) ?? []].flat());
-  await addCommittedTests(shelf.root, reader, sides);
+  await addCommittedTests(snapshots.root, reader, sides);
   return paths.map((path) => describe(path, before.get(path), after.get(path)));
 }
 
 /** A snapshot's files, leaving out those that a shared commit shows to be the same in `others`. */
-async function expand(shelf: Shelf, layers: Layer[], others: Layer[]): Promise<Map<RawPath, Side>> {
+async function expand(
+  snapshots: SnapshotStore,
+  layers: Layer[],
+  others: Layer[],
+): Promise<Map<RawPath, Side>> {
   const files = new Map<RawPath, Side>();
   for (const { folder, commit, overrides } of layers) {
     const twin = others.find((other) => other.folder === folder && other.commit === commit);
@@ -58,7 +65,7 @@ async function expand(shelf: Shelf, layers: Layer[], others: Layer[]): Promise<M
         ({ path, committed }): Listing => (committed ? [[path, committed]] : []),
       );
     } else if (commit) {
-      base = await committedFiles(shelf, folder, commit);
+      base = await committedFiles(snapshots, folder, commit);
     }
     const overridden = new Set(overrides.map(({ path }) => path));
     for (const [path, version] of base) {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { type RawPath, within } from "./paths.ts";
 import { listCommit } from "./repository.ts";
-import type { Shelf } from "./shelf.ts";
-import { type Listing, sha256, weigh } from "./snapshot.ts";
+import { fileHash, type Listing, sha256 } from "./snapshot.ts";
+import type { SnapshotStore } from "./snapshot-store.ts";
 
 interface Summary {
   sum: string;
@@ -14,25 +14,29 @@ const nameOf = (folder: RawPath, commit: string): string =>
   `commit-${sha256(`${commit} ${folder}`)}`;
 
 /** The commit's share of a fingerprint, worked out the first time the commit is met. */
-export async function weighCommit(shelf: Shelf, folder: RawPath, commit: string): Promise<bigint> {
-  const known = await shelf.load<Summary>(nameOf(folder, commit));
+export async function commitHashSum(
+  snapshots: SnapshotStore,
+  folder: RawPath,
+  commit: string,
+): Promise<bigint> {
+  const known = await snapshots.load<Summary>(nameOf(folder, commit));
   if (known) return BigInt(known.sum);
-  const files = await committedFiles(shelf, folder, commit);
-  const sum = files.reduce((total, [path, version]) => total + weigh(path, version), 0n);
+  const files = await committedFiles(snapshots, folder, commit);
+  const sum = files.reduce((total, [path, version]) => total + fileHash(path, version), 0n);
   const summary: Summary = { sum: String(sum), files: folder ? files : undefined };
-  await shelf.save(nameOf(folder, commit), summary);
+  await snapshots.save(nameOf(folder, commit), summary);
   return sum;
 }
 
 export async function committedFiles(
-  shelf: Shelf,
+  snapshots: SnapshotStore,
   folder: RawPath,
   commit: string,
 ): Promise<Listing> {
-  const known = await shelf.load<Summary>(nameOf(folder, commit));
+  const known = await snapshots.load<Summary>(nameOf(folder, commit));
   if (known?.files) return known.files;
-  const files = await listCommit(posix.join(shelf.root, folder), commit);
+  const files = await listCommit(posix.join(snapshots.root, folder), commit);
   return files
     .map(([path, version]): Listing[number] => [within(folder, path), version])
-    .filter(([path]) => !shelf.owns(path));
+    .filter(([path]) => !snapshots.owns(path));
 }

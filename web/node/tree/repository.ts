@@ -4,7 +4,7 @@ import { gitRecords, splitRecord, tryGit } from "./git.ts";
 import type { RawPath } from "./paths.ts";
 import { outsideCaches, refusePastLimit, SKIPPED_NAMES } from "./skipped.ts";
 import { type Listing, MODE, type Version } from "./snapshot.ts";
-import type { Survey, Suspect } from "./survey.ts";
+import type { Candidate, Survey } from "./survey.ts";
 
 export interface Repository {
   /** The directory of interest, which is `prefix` below the repository's `top`. */
@@ -85,7 +85,7 @@ export async function surveyRepository(
     gitRecords(directory, ["diff-index", ...diffOptions, base, "--", "."]),
     gitRecords(directory, ["ls-files", "-z", "--others", "--exclude-standard", ...skips]),
   ]);
-  const suspects = new Map<RawPath, Suspect>();
+  const candidates = new Map<RawPath, Candidate>();
   const nested = new Set<RawPath>();
 
   for (const record of index) {
@@ -95,7 +95,7 @@ export async function surveyRepository(
     const [tag, mode, id] = fields;
     if (mode === MODE.submodule) nested.add(path);
     const committed = fileVersion(mode, id);
-    suspects.set(path, { path, tracked: true, committed, sparse: tag?.toUpperCase() === "S" });
+    candidates.set(path, { path, tracked: true, committed, sparse: tag?.toUpperCase() === "S" });
   }
 
   for (let at = 0; at < differences.length; at += 2) {
@@ -103,17 +103,17 @@ export async function surveyRepository(
     const [oldMode, newMode, oldId] = header.slice(1).split(" ");
     if (newMode === MODE.submodule) nested.add(path);
     const committed = fileVersion(oldMode, oldId);
-    suspects.set(path, { path, tracked: true, committed, deleted: newMode === MODE.absent });
+    candidates.set(path, { path, tracked: true, committed, deleted: newMode === MODE.absent });
   }
 
   const untracked = outsideCaches(directory, others.filter(counts));
   refusePastLimit(directory, untracked.length);
   for (const path of untracked) {
     if (path.endsWith("/")) nested.add(path.slice(0, -1));
-    else suspects.set(path, { path, tracked: false, committed: suspects.get(path)?.committed });
+    else candidates.set(path, { path, tracked: false, committed: candidates.get(path)?.committed });
   }
   return {
-    suspects: [...suspects.values()].filter(({ path }) => counts(path)),
+    candidates: [...candidates.values()].filter(({ path }) => counts(path)),
     nested: [...nested].filter(counts),
   };
 }

@@ -4,45 +4,50 @@ import { batches, ifReachable } from "./files.ts";
 import type { HashedFile, Hasher } from "./hasher.ts";
 import { onDisk, type RawPath, within } from "./paths.ts";
 import { convertedIds, findRepository, type Repository, surveyRepository } from "./repository.ts";
-import type { Shelf } from "./shelf.ts";
 import { type Layer, MODE, type Override, sameContent, type Version } from "./snapshot.ts";
-import type { Suspect } from "./survey.ts";
+import type { SnapshotStore } from "./snapshot-store.ts";
+import type { Candidate } from "./survey.ts";
 import { walk } from "./walk.ts";
 
-interface Examined extends Suspect {
+interface Examined extends Candidate {
   file?: HashedFile;
 }
 
 /** The layer for `folder` as it is now, followed by those of the repositories nested in it. */
-export async function scan(shelf: Shelf, hasher: Hasher, folder: RawPath = ""): Promise<Layer[]> {
-  const directory = posix.resolve(shelf.root, folder);
+export async function scan(
+  snapshots: SnapshotStore,
+  hasher: Hasher,
+  folder: RawPath = "",
+): Promise<Layer[]> {
+  const directory = posix.resolve(snapshots.root, folder);
   const found = await findRepository(directory);
   // In a submodule that is not checked out, git finds the outer repository again.
   const repository = folder && found?.prefix ? undefined : found;
-  const counts = (path: RawPath): boolean => !shelf.owns(within(folder, path));
-  const { suspects, nested } = repository
+  const counts = (path: RawPath): boolean => !snapshots.owns(within(folder, path));
+  const { candidates, nested } = repository
     ? await surveyRepository(repository, counts)
     : await walk(directory, counts);
 
   const examined: Examined[] = [];
-  const examine = async (suspect: Suspect): Promise<Examined> => {
-    if (suspect.deleted) return suspect;
-    const file = await hasher.hash(within(folder, suspect.path), repository?.algorithm ?? "sha1");
-    return { ...suspect, file };
+  const examine = async (candidate: Candidate): Promise<Examined> => {
+    if (candidate.deleted) return candidate;
+    const file = await hasher.hash(within(folder, candidate.path), repository?.algorithm ?? "sha1");
+    return { ...candidate, file };
   };
-  for (const batch of batches(suspects)) examined.push(...(await Promise.all(batch.map(examine))));
+  for (const batch of batches(candidates))
+    examined.push(...(await Promise.all(batch.map(examine))));
   if (repository) await convert(repository, examined);
 
-  const overrides = examined.flatMap((suspect): Override[] => {
-    const { path, tracked, committed } = suspect;
-    const current = currentVersion(suspect, repository);
+  const overrides = examined.flatMap((candidate): Override[] => {
+    const { path, tracked, committed } = candidate;
+    const current = currentVersion(candidate, repository);
     if (sameContent(committed, current)) return [];
     return [{ path: within(folder, path), tracked, committed, current }];
   });
   const layers: Layer[] = [{ folder, commit: repository?.commit, overrides }];
   for (const path of nested) {
     const stats = await ifReachable(lstat(onDisk(directory, path)));
-    if (stats?.isDirectory()) layers.push(...(await scan(shelf, hasher, within(folder, path))));
+    if (stats?.isDirectory()) layers.push(...(await scan(snapshots, hasher, within(folder, path))));
   }
   return layers;
 }
@@ -59,8 +64,8 @@ async function convert(repository: Repository, examined: Examined[]): Promise<vo
   });
 }
 
-function currentVersion(suspect: Examined, repository?: Repository): Version | undefined {
-  const { file, committed, sparse } = suspect;
+function currentVersion(candidate: Examined, repository?: Repository): Version | undefined {
+  const { file, committed, sparse } = candidate;
   if (!file) return sparse ? committed : undefined;
   const id = repository && file.id !== committed?.id ? (file.convertedId ?? file.id) : file.id;
   let mode = file.mode;

@@ -48,7 +48,7 @@ export const sameContent = (a?: Version, b?: Version): boolean =>
 export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** A fingerprint is the sum of these, so one file can be swapped without visiting the rest. */
-export function weigh(path: RawPath, version?: Version): bigint {
+export function fileHash(path: RawPath, version?: Version): bigint {
   return version ? BigInt(`0x${sha256(`${version.mode} ${version.id} ${path}`)}`) : 0n;
 }
 

@@ -2,7 +2,7 @@ import type { RawPath } from "./paths.ts";
 import type { Version } from "./snapshot.ts";
 
 /** A file that may differ from the commit. */
-export interface Suspect {
+export interface Candidate {
   path: RawPath;
   tracked: boolean;
   committed?: Version;
@@ -14,7 +14,7 @@ export interface Suspect {
 
 /** What a first look at a directory found, relative to that directory. */
 export interface Survey {
-  suspects: Suspect[];
+  candidates: Candidate[];
   /** Submodules and nested repositories, which need a survey of their own. */
   nested: RawPath[];
 }

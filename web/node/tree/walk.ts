@@ -9,7 +9,7 @@ export async function walk(
   directory: RawPath,
   counts: (path: RawPath) => boolean,
 ): Promise<Survey> {
-  const survey: Survey = { suspects: [], nested: [] };
+  const survey: Survey = { candidates: [], nested: [] };
   const folders = [""];
   for (const folder of folders) {
     const reading = readdir(onDisk(directory, folder), { withFileTypes: true, encoding: "latin1" });
@@ -23,9 +23,9 @@ export async function walk(
       const path = within(folder, entry.name);
       if (SKIPPED_NAMES.includes(entry.name) || !counts(path)) continue;
       if (entry.isDirectory()) folders.push(path);
-      else survey.suspects.push({ path, tracked: false });
+      else survey.candidates.push({ path, tracked: false });
     }
-    refusePastLimit(directory, survey.suspects.length);
+    refusePastLimit(directory, survey.candidates.length);
   }
   return survey;
 }

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { type Change, compare } from "./changes.ts";
-import { weighCommit } from "./commits.ts";
+import { commitHashSum } from "./commits.ts";
 import { Hasher, type StatCache } from "./hasher.ts";
 import { scan } from "./scan.ts";
-import { KEPT_DAYS, Shelf } from "./shelf.ts";
-import { type Layer, type TestReader, toFingerprint, weigh } from "./snapshot.ts";
+import { fileHash, type Layer, type TestReader, toFingerprint } from "./snapshot.ts";
+import { KEPT_DAYS, SnapshotStore } from "./snapshot-store.ts";
 
 export type { Change };
 
@@ -26,34 +26,37 @@ export class WorkTree {
 
   /** Names the content as it is now, and saves a snapshot under that name for `changes`. */
   async fingerprint(): Promise<string> {
-    const shelf = await Shelf.open(this.#root, this.#options.stateDir);
-    const cache = (await shelf.load<StatCache>(STAT_CACHE)) ?? [];
-    const hasher = new Hasher(shelf.root, this.#options, cache);
-    const layers = await scan(shelf, hasher);
+    const snapshots = await SnapshotStore.open(this.#root, this.#options.stateDir);
+    const cache = (await snapshots.load<StatCache>(STAT_CACHE)) ?? [];
+    const hasher = new Hasher(snapshots.root, this.#options, cache);
+    const layers = await scan(snapshots, hasher);
     let sum = 0n;
     for (const { folder, commit, overrides } of layers) {
-      if (commit) sum += await weighCommit(shelf, folder, commit);
+      if (commit) sum += await commitHashSum(snapshots, folder, commit);
       for (const { path, committed, current } of overrides) {
-        sum += weigh(path, current) - weigh(path, committed);
+        sum += fileHash(path, current) - fileHash(path, committed);
       }
     }
     const fingerprint = toFingerprint(sum);
-    await Promise.all([shelf.save(fingerprint, layers), shelf.save(STAT_CACHE, hasher.settled)]);
-    await shelf.prune();
+    await Promise.all([
+      snapshots.save(fingerprint, layers),
+      snapshots.save(STAT_CACHE, hasher.settled),
+    ]);
+    await snapshots.prune();
     return fingerprint;
   }
 
   /** What differs between two earlier fingerprints of this folder, sorted by path. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const shelf = await Shelf.open(this.#root, this.#options.stateDir);
+    const snapshots = await SnapshotStore.open(this.#root, this.#options.stateDir);
     const snapshot = async (fingerprint: string): Promise<Layer[]> => {
-      const layers = await shelf.load<Layer[]>(fingerprint);
+      const layers = await snapshots.load<Layer[]>(fingerprint);
       if (layers) return layers;
       throw new Error(
         `No snapshot ${fingerprint} of ${this.#root} is in ${this.#options.stateDir}. ` +
           `Snapshots are removed ${KEPT_DAYS} days after their last use.`,
       );
     };
-    return compare(shelf, this.#options, await snapshot(from), await snapshot(to));
+    return compare(snapshots, this.#options, await snapshot(from), await snapshot(to));
   }
 }

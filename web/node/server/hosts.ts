@@ -5,9 +5,9 @@ import type { ChildRow, TaskRow } from "../../host/outstanding.ts";
 import { projectFacts } from "../../host/project.ts";
 import { type Contents, contentsIn } from "../../host/views.ts";
 import { type LocalProject, localProject } from "../checks/local-project.ts";
-import { type Launch, readTasks, thisProcess } from "../cli/launch.ts";
-import { pinned } from "../cli/takeover.ts";
-import { placesOf, type Site } from "./site.ts";
+import { type Launch, readTasks, thisProcess } from "../runtime/agent.ts";
+import { pinned } from "../runtime/pinning.ts";
+import { placesOf, type ServerContext } from "./context.ts";
 
 export interface Lists {
   tasks?: TaskRow[];
@@ -28,14 +28,18 @@ export function projectAt(dir: string): LocalProject {
 /** The core need only hear that it is on offer. A worker's performer does the work. */
 const postTask = (): void => {};
 
-const deciderAt = <Traits>(site: Site, place: string, outfit: (stored: Stored<Traits>) => Outfit) =>
+const deciderAt = <Traits>(
+  context: ServerContext,
+  place: string,
+  outfit: (stored: Stored<Traits>) => Outfit,
+) =>
   Decider.create(
     {
       kind: "workstream",
       callbacks: {},
       outfit: (state) => outfit(state === undefined ? undefined : contentsIn(state)),
     },
-    { place, clock: site.clock },
+    { place, clock: context.clock },
   );
 
 /**
@@ -43,22 +47,22 @@ const deciderAt = <Traits>(site: Site, place: string, outfit: (stored: Stored<Tr
  * a decision or not at all, so an event that is refused or repeated leaves them as they were.
  */
 export function harnessDecider(
-  site: Site,
+  context: ServerContext,
   { gated, posted, repin }: { gated: boolean; posted?: Lists; repin?: boolean },
 ): Promise<Decider> {
-  const place = placesOf(site)[gated ? "gated" : "harness"];
-  return deciderAt<HostTraits & Lists>(site, place, (stored) => {
+  const place = placesOf(context)[gated ? "gated" : "harness"];
+  return deciderAt<HostTraits & Lists>(context, place, (stored) => {
     const { host, policy } = stored?.setup ?? {};
     const { tasks = host?.tasks, children = host?.children } = posted ?? {};
     const callbacks: Callbacks = {
-      ...(gated && projectFacts(projectAt(site.dir))),
+      ...(gated && projectFacts(projectAt(context.dir))),
       tasks: tasks && (() => tasks),
       children: children && ((query: ChildQuery) => matching(children, query)),
       postTask,
     };
     const isFresh = !stored || repin || stored.state.phase === "done";
-    const traits = { acknowledges: true, cwd: gated ? site.dir : undefined, tasks, children };
-    return { callbacks, traits, policy: isFresh ? site.policy : pinned(site.policy, policy) };
+    const traits = { acknowledges: true, cwd: gated ? context.dir : undefined, tasks, children };
+    return { callbacks, traits, policy: isFresh ? context.policy : pinned(context.policy, policy) };
   });
 }
 
@@ -69,9 +73,9 @@ const matching = (children: ChildRow[], { states, kind, limit }: ChildQuery): Ch
     .slice(0, limit);
 
 /** For workstreams whose `run` has exited. They keep their launch, and by default their policy. */
-export function adoptedDecider(site: Site, policy?: Policy): Promise<Decider> {
+export function adoptedDecider(context: ServerContext, policy?: Policy): Promise<Decider> {
   const driver = thisProcess();
-  return deciderAt<Launch>(site, placesOf(site).adopted, (stored) => {
+  return deciderAt<Launch>(context, placesOf(context).adopted, (stored) => {
     const launch = stored?.setup.host;
     // Some other record, which an event is only being sent to.
     if (!launch?.command) return { callbacks: {} };

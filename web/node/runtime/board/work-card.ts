@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ChainResult, ChainWork, HostTraits, Policy } from "../../../pkg/types.js";
-import type { PostTasks } from "../../host/post-task.ts";
-import type { Store } from "../../host/store.ts";
-import type { Log } from "../../host/supervisor/log.ts";
-import { contentsOf } from "../../host/views.ts";
+import type { ChainResult, ChainWork, HostTraits, Policy } from "../../../../pkg/types.js";
+import type { PostTasks } from "../../../host/post-task.ts";
+import type { Store } from "../../../host/store.ts";
+import type { Log } from "../../../host/supervisor/log.ts";
+import { contentsOf } from "../../../host/views.ts";
 import {
   createWorkstreams,
   type WorkstreamDecision,
   type WorkstreamSummary,
   type Workstreams,
-} from "../../host/workstreams.ts";
-import { agentOf, agentTurn, editWarning } from "../agents/agent.ts";
-import { concealKey } from "../models/openai.ts";
-import { findCommand } from "../processes/run.ts";
-import type { Worktree } from "./worktree.ts";
+} from "../../../host/workstreams.ts";
+import { agentOf, agentTurn, editWarning } from "../../agents/agent.ts";
+import { registerModelKey } from "../../models/openai.ts";
+import { findCommand } from "../../processes/run.ts";
+import type { Worktree } from "../../worktrees/worktree.ts";
 
 const TAKEOVER_POLL_MS = 100;
 
@@ -50,7 +50,7 @@ export async function workCard(
   const warning = !is_review && editWarning(agent);
   if (warning) options.log(`${card}: ${warning}`, "notice");
 
-  concealKey(policy.post_task);
+  registerModelKey(policy.post_task);
   const project = worktree.project();
   // `status` lists a workstream under `cwd`.
   const traits: HostTraits = { cwd: worktree.checkout, forgetful: true, answer_only: is_review };

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Policy, WorkstreamEvent } from "../../../pkg/types.js";
 import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
-import { type DriverProcess, isElsewhere, isRunning } from "./launch.ts";
+import { type DriverProcess, isElsewhere, isRunning } from "./agent.ts";
 
 export function eventsToResume(status: string, text?: string, repin?: boolean): WorkstreamEvent[] {
   const events: WorkstreamEvent[] = text === undefined ? [] : [{ type: "human_message", text }];

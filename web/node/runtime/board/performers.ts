@@ -1,12 +1,12 @@
-import type { ChainResult, ChainWork, Policy } from "../../../pkg/types.js";
-import type { Execution, Performers } from "../../host/driver.ts";
-import { hasCode, messageOf } from "../../host/errors.ts";
-import type { Log } from "../../host/supervisor/log.ts";
-import { runProcess } from "../processes/run.ts";
-import { commitWork, inspect, reset } from "./branch.ts";
+import type { ChainResult, ChainWork, Policy } from "../../../../pkg/types.js";
+import type { Execution, Performers } from "../../../host/driver.ts";
+import { hasCode, messageOf } from "../../../host/errors.ts";
+import type { Log } from "../../../host/supervisor/log.ts";
+import { runProcess } from "../../processes/run.ts";
+import { commitWork, inspect, reset } from "../../worktrees/branch.ts";
+import { Worktree } from "../../worktrees/worktree.ts";
 import { chainIdOf } from "./chains.ts";
 import { type CardOptions, workCard } from "./work-card.ts";
-import { Worktree } from "./worktree.ts";
 
 const SETUP_TAIL = 600;
 

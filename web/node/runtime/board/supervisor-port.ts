@@ -1,14 +1,14 @@
-import type { Card, ChainEvent } from "../../../pkg/types.js";
-import { messageOf } from "../../host/errors.ts";
-import type { Store } from "../../host/store.ts";
-import type { Boards } from "../../host/supervisor/boards.ts";
-import type { Log } from "../../host/supervisor/log.ts";
+import type { Card, ChainEvent } from "../../../../pkg/types.js";
+import { messageOf } from "../../../host/errors.ts";
+import type { Store } from "../../../host/store.ts";
+import type { Boards } from "../../../host/supervisor/boards.ts";
+import type { Log } from "../../../host/supervisor/log.ts";
 import { chainKeyOf, chainState, chainSummaries } from "./chains.ts";
 
 const BOARD_NAME = "afterturn";
 
 /** The supervisor's view of the chains of the project in `dir`. */
-export function ownPort(
+export function supervisorPort(
   dir: string,
   store: Store,
   send: (key: string, event: ChainEvent) => Promise<unknown>,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Policy } from "../../../pkg/types.js";
 import { checkPolicy } from "../../host/decider.ts";
 import { messageOf } from "../../host/errors.ts";
-import { BadInput } from "./exit.ts";
+import { BadInput } from "../errors.ts";
 
 const NAMES = ["afterturn.yaml", "afterturn.yml"];
 

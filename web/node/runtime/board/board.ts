@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { BoardPlan, ChainEvent, Policy } from "../../../pkg/types.js";
-import { Decider } from "../../host/decider.ts";
-import { Driver } from "../../host/driver.ts";
-import { messageOf } from "../../host/errors.ts";
-import { logToConsole } from "../../host/supervisor/log.ts";
-import { createSupervisor, type SupervisorOptions } from "../../host/supervisor/supervisor.ts";
-import { endProcessGroup } from "../processes/run.ts";
-import { stateDir as defaultStateDir } from "../state-dir.ts";
+import type { BoardPlan, ChainEvent, Policy } from "../../../../pkg/types.js";
+import { Decider } from "../../../host/decider.ts";
+import { Driver } from "../../../host/driver.ts";
+import { messageOf } from "../../../host/errors.ts";
+import { logToConsole } from "../../../host/supervisor/log.ts";
+import { createSupervisor, type SupervisorOptions } from "../../../host/supervisor/supervisor.ts";
+import { endProcessGroup } from "../../processes/run.ts";
+import { stateDir as defaultStateDir } from "../../state-dir.ts";
 import {
   boardIdOf,
   boardKeyOf,
@@ -22,9 +22,9 @@ import {
   placeOf,
   startOfChain,
 } from "./chains.ts";
-import { ownPort } from "./own-port.ts";
 import { chainPerformers } from "./performers.ts";
 import { freeDamagedSlots } from "./slots.ts";
+import { supervisorPort } from "./supervisor-port.ts";
 import type { CardOptions } from "./work-card.ts";
 
 export interface BoardOptions
@@ -68,7 +68,7 @@ export function ownSupervisor(
   const { store, onAction, onPlan, log = logToConsole } = options;
   const refuse = () => Promise.reject(new Error("a dry run writes nothing"));
   return createSupervisor({
-    boards: ownPort(dir, store, send ?? refuse, log),
+    boards: supervisorPort(dir, store, send ?? refuse, log),
     store,
     scope: boardIdOf(dir),
     settings: async () => (await policyReader(options)()).kanban,

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import type { ChainEvent, ChainState, ChainStatus, Summary } from "../../../pkg/types.js";
-import type { Decision } from "../../host/decision.ts";
-import { AfterturnError, isDamage } from "../../host/errors.ts";
-import type { Store } from "../../host/store.ts";
-import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
-import { machineId } from "../cli/machine.ts";
-import { sha256 } from "../tree/snapshot.ts";
-import { commitAt } from "./git.ts";
+import type { ChainEvent, ChainState, ChainStatus, Summary } from "../../../../pkg/types.js";
+import type { Decision } from "../../../host/decision.ts";
+import { AfterturnError, isDamage } from "../../../host/errors.ts";
+import type { Store } from "../../../host/store.ts";
+import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../../host/views.ts";
+import { sha256 } from "../../tree/snapshot.ts";
+import { commitAt } from "../../worktrees/git.ts";
+import { machineId } from "../machine.ts";
 
 const PREFIX = "chain/";
 

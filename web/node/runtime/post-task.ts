@@ -4,7 +4,7 @@ import { chatLog } from "../../host/chat-log.ts";
 import { type PostTaskCallbacks, postTaskState } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
 import { readText } from "../checks/local-project.ts";
-import { concealed } from "../processes/secrets.ts";
+import { redact } from "../processes/secrets.ts";
 import { backlogFile } from "../stores/backlog-file.ts";
 import { ifReachable } from "../tree/files.ts";
 
@@ -29,5 +29,5 @@ async function readVisible(root: string, path: string): Promise<string | null> {
   if (!file) return null;
   const steps = relative(await realpath(root), file).split(sep);
   const text = steps.some((step) => step.startsWith(".")) ? null : await readText(file);
-  return text && concealed(text);
+  return text && redact(text);
 }

@@ -1,6 +1,6 @@
-import { isDamage } from "../../host/errors.ts";
-import type { Store } from "../../host/store.ts";
-import { contentsOf, damageOf } from "../../host/views.ts";
+import { isDamage } from "../../../host/errors.ts";
+import type { Store } from "../../../host/store.ts";
+import { contentsOf, damageOf } from "../../../host/views.ts";
 
 interface Queue {
   tickets: { chain: string; number: number }[];

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { openaiModel } from "../models/openai.ts";
-import { logError } from "../server/site.ts";
-import { startWork } from "../server/work.ts";
-import { EXIT, onInterrupt } from "./exit.ts";
-import { localPolicy } from "./policy-file.ts";
-import { openStore } from "./store.ts";
-import { harmless, printJson } from "./terminal.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { openStore } from "../runtime/summaries.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { printable, printJson } from "../terminal/output.ts";
+import { logError } from "./context.ts";
+import { startWork } from "./work.ts";
 
 /** Nothing prompts this worker, as a server does its own threads. */
 const LOOK_MS = 500;
@@ -22,7 +22,7 @@ export async function worker({ json }: { json?: boolean }): Promise<number> {
   try {
     const work = await startWork({ store, dir, policy });
     if (json) printJson({ dir });
-    else console.log(`Afterturn is working in ${harmless(dir)}`);
+    else console.log(`Afterturn is working in ${printable(dir)}`);
     while (!stop.signal.aborted) {
       await work.look().catch(logError);
       await sleep(LOOK_MS);

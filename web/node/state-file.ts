@@ -3,10 +3,10 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { stateDir } from "./state-dir.ts";
 
-export function note<T>(name: string, folder = stateDir()) {
+export function stateFile<T>(name: string, folder = stateDir()) {
   const path = join(folder, `${name}.json`);
   return {
-    /** A note that is missing or damaged is one that was never made. */
+    /** Undefined if the file is missing or damaged. */
     read(): T | undefined {
       try {
         return JSON.parse(readFileSync(path, "utf8"));
@@ -20,6 +20,6 @@ export function note<T>(name: string, folder = stateDir()) {
       writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
       renameSync(draft, path);
     },
-    forget: () => rmSync(path, { force: true }),
+    remove: () => rmSync(path, { force: true }),
   };
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../host/errors.ts";
 import type { Awaitable, Store } from "../../host/store.ts";
+import { BadInput } from "../errors.ts";
 import { sqliteStore } from "../stores/sqlite.ts";
-import { BadInput } from "./exit.ts";
 import { isPostgres, storePath, storeUrl } from "./store-choice.ts";
 
 export const keyOf = (id: string): string => `workstream/${id}`;

@@ -3,13 +3,13 @@ import type { Policy } from "../../../pkg/types.js";
 import type { Clock } from "../../host/clock.ts";
 import { messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
-import { placeOf } from "../boards/chains.ts";
-import { machineId } from "../cli/machine.ts";
-import type { OpenStore } from "../cli/open-store.ts";
-import { harmless } from "../cli/terminal.ts";
+import { placeOf } from "../runtime/board/chains.ts";
+import { machineId } from "../runtime/machine.ts";
+import type { OpenStore } from "../runtime/store.ts";
+import { printable } from "../terminal/output.ts";
 
 /** All that the HTTP thread and the workers have in common. */
-export interface Site {
+export interface ServerContext {
   store: Store & Pick<OpenStore, "handOut">;
   /** The server's folder, a real path. */
   dir: string;
@@ -18,13 +18,13 @@ export interface Site {
   clock?: Clock;
 }
 
-export const nowAt = ({ clock }: Site): number => clock?.now() ?? Date.now();
+export const nowAt = ({ clock }: ServerContext): number => clock?.now() ?? Date.now();
 
 /** The place of work that needs no work tree. */
 export const ANYWHERE = "any";
 
 /** Where the workstreams that workers drive belong. */
-export const placesOf = ({ dir }: Site) => ({
+export const placesOf = ({ dir }: ServerContext) => ({
   harness: ANYWHERE,
   gated: `${placeOf(dir)}:harness`,
   // A `run` place, so that these read as needing a person while no server is up.
@@ -34,7 +34,7 @@ export const placesOf = ({ dir }: Site) => ({
 /** No record belongs here, so what is committed from here is left to the record's own host. */
 export const OUTSIDE = "caller:server";
 
-export const log = (message: string): void => console.error(`afterturn: ${harmless(message)}`);
+export const log = (message: string): void => console.error(`afterturn: ${printable(message)}`);
 
 export const logError = (error: unknown, id?: string): void =>
   log(id ? `${id}: ${messageOf(error)}` : messageOf(error));

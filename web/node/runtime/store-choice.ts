@@ -1,8 +1,8 @@
 // Which store this process uses: `--store`, or else AFTERTURN_STORE, or else the state folder's.
 import { join, resolve } from "node:path";
-import { keepSecret } from "../processes/secrets.ts";
+import { BadInput } from "../errors.ts";
+import { registerSecret } from "../processes/secrets.ts";
 import { stateDir } from "../state-dir.ts";
-import { BadInput } from "./exit.ts";
 
 let chosen: string | undefined;
 
@@ -15,7 +15,7 @@ export function chooseStore(url = storeUrl()): void {
   delete process.env.AFTERTURN_STORE;
   const password = chosen.match(/^postgres\w*:\/\/[^:/]*:(.*)@/i)?.[1] ?? "";
   // Hiding a word such as "postgres" everywhere would garble what checks and agents say.
-  keepSecret(/^[a-z]*$/i.test(password) ? `:${password}@` : password);
+  registerSecret(/^[a-z]*$/i.test(password) ? `:${password}@` : password);
 }
 
 export const isPostgres = (): boolean => /^postgres(ql)?:/i.test(storeUrl());

@@ -21,17 +21,17 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 export const KEPT_DAYS = 30;
 
 /** One work tree's private files in the state directory, which other trees and processes share. */
-export class Shelf {
+export class SnapshotStore {
   readonly root: RawPath;
   readonly #folder: string;
   readonly #ownPath: RawPath;
   readonly #prefix: string;
 
-  static async open(root: string, stateDir: string): Promise<Shelf> {
+  static async open(root: string, stateDir: string): Promise<SnapshotStore> {
     const realRoot = await realpath(root);
     if (!(await stat(realRoot)).isDirectory()) throw new Error(`${root} is not a folder`);
     await mkdir(join(stateDir, FOLDER), { recursive: true, mode: 0o700 });
-    return new Shelf(realRoot, await realpath(stateDir));
+    return new SnapshotStore(realRoot, await realpath(stateDir));
   }
 
   private constructor(root: string, stateDir: string) {

@@ -4,9 +4,9 @@ import type { Store } from "../../host/store.ts";
 import { memoryStore } from "../../host/stores/memory.ts";
 import { summaryOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
-import { BadInput } from "./exit.ts";
-import { isRunning, setupOf } from "./launch.ts";
-import { keyOf, openStore } from "./open-store.ts";
+import { BadInput } from "../errors.ts";
+import { isRunning, setupOf } from "./agent.ts";
+import { keyOf, openStore } from "./store.ts";
 import { isPostgres, storePath } from "./store-choice.ts";
 
 export { keyOf, openStore };

@@ -6,6 +6,7 @@ import { Records } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import type { Log } from "../../host/supervisor/log.ts";
 import { summaryOf } from "../../host/views.ts";
+import { BadInput } from "../errors.ts";
 import {
   type ChainDecision,
   type ChainView,
@@ -15,12 +16,12 @@ import {
   listChains,
   placeOf,
   startOfChain,
-} from "../boards/chains.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { localPolicy } from "./policy-file.ts";
-import { keyOf, openStore, withStore } from "./store.ts";
-import { harmless, paint, printJson, type Style } from "./terminal.ts";
-import { sentences } from "./wording.ts";
+} from "../runtime/board/chains.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { keyOf, openStore, withStore } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printJson, type Style } from "../terminal/output.ts";
+import { sentences } from "../terminal/wording.ts";
 
 const STYLES: Record<ChainView["status"], Style> = {
   waiting: "bold",
@@ -69,10 +70,10 @@ function describe({ chain, status, title, reasons, cards, worktree_kept }: Chain
     ({ id, status, assignee }) => `  ${id.padEnd(width)}  ${status.padEnd(7)}  ${assignee ?? ""}`,
   );
   return [
-    `${chain}  ${paint(STYLES[status], status.padEnd(9))}  ${harmless(title)}`,
-    paint("dim", harmless(rows.join("\n"))),
+    `${chain}  ${paint(STYLES[status], status.padEnd(9))}  ${printable(title)}`,
+    paint("dim", printable(rows.join("\n"))),
     `  ${sentences(reasons)}`,
-    ...(worktree_kept ? [`  ${harmless(worktree_kept)}`] : []),
+    ...(worktree_kept ? [`  ${printable(worktree_kept)}`] : []),
     ...(status === "blocked" && cards.length > 0
       ? [`  To go on: afterturn resume ${cards.at(-1)?.id}`]
       : []),

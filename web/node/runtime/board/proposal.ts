@@ -1,8 +1,8 @@
-import type { ChainEvent, Policy, PromotionRequest } from "../../../pkg/types.js";
-import { Decider } from "../../host/decider.ts";
-import { Records } from "../../host/records.ts";
-import type { Store } from "../../host/store.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import type { ChainEvent, Policy, PromotionRequest } from "../../../../pkg/types.js";
+import { Decider } from "../../../host/decider.ts";
+import { Records } from "../../../host/records.ts";
+import type { Store } from "../../../host/store.ts";
+import { sha256 } from "../../tree/snapshot.ts";
 import { boardIdOf, chainKeyOf, placeOf } from "./chains.ts";
 
 /** Puts a card that waits for a person on the board of `dir`, and gives its id. */

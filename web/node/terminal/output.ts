@@ -13,7 +13,7 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
 }
 
 /** Text from an agent or a tool, unable to move the cursor or restyle the terminal. */
-export const harmless = (text: string): string =>
+export const printable = (text: string): string =>
   stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
 
 export const printJson = (value: unknown): void => console.log(JSON.stringify(value));
@@ -26,7 +26,7 @@ export function withProgress(runCheck: RunCheck): RunCheck {
     const { stderr } = process;
     const started = performance.now();
     const seconds = () => (performance.now() - started) / 1000;
-    const name = harmless(run.check.command).replace(/\s+/g, " ");
+    const name = printable(run.check.command).replace(/\s+/g, " ");
     const redraw = (text: string) =>
       stderr.write(`\r\x1b[K${text.slice(0, (stderr.columns || 80) - 1)}`);
     const show = (elapsed: number) => {
@@ -57,7 +57,7 @@ export function agentEcho(): { write(text: string): void; end(): void } {
       const behind = process.stderr.writableLength > ECHO_BACKLOG;
       if (behind && skipping) return;
       skipping = behind;
-      const shown = behind ? `${midLine ? "\n" : ""}[output skipped]\n` : harmless(text);
+      const shown = behind ? `${midLine ? "\n" : ""}[output skipped]\n` : printable(text);
       const lines = shown.match(/[^\n]*\n|[^\n]+/g) ?? [];
       const marked = lines.map((line, index) => (index === 0 && midLine ? line : margin + line));
       midLine = lines.length === 0 ? midLine : !lines.at(-1)?.endsWith("\n");
@@ -78,9 +78,9 @@ export function printEvidence({ evidence }: Verdict): void {
     }
     const note = notes.filter(Boolean).join(", ");
     const detail = reading.detail && paint("dim", `  ${reading.detail}`);
-    console.log(`  ${mark(result)} ${harmless(command)}${note && ` (${note})`}${detail}`);
+    console.log(`  ${mark(result)} ${printable(command)}${note && ` (${note})`}${detail}`);
     if (result.passed || result.skipped || reading.excerpt === reading.detail) continue;
-    console.log(harmless(reading.excerpt).replace(/^/gm, "       | "));
+    console.log(printable(reading.excerpt).replace(/^/gm, "       | "));
   }
 }
 

@@ -1,13 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../host/errors.ts";
+import { BadInput } from "../errors.ts";
 import { openaiModel } from "../models/openai.ts";
-import { listen } from "../server/app.ts";
-import { Pool } from "../server/pool.ts";
-import { BadInput, EXIT, onInterrupt } from "./exit.ts";
-import { localPolicy } from "./policy-file.ts";
-import { openStore } from "./store.ts";
-import { storeUrl } from "./store-choice.ts";
-import { printJson } from "./terminal.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { storeUrl } from "../runtime/store-choice.ts";
+import { openStore } from "../runtime/summaries.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { printJson } from "../terminal/output.ts";
+import { listen } from "./app.ts";
+import { Pool } from "./pool.ts";
 
 const MOST_WORKERS = 64;
 
@@ -30,8 +31,8 @@ export async function serve(options: ServeOptions): Promise<number> {
   const store = await openStore();
   const pool = new Pool({ dir, policy, storeUrl: storeUrl() }, workers);
   try {
-    const site = { store, dir, policy };
-    const server = await listen(site, { port, token, prompt: () => pool.prompt() }).catch(
+    const context = { store, dir, policy };
+    const server = await listen(context, { port, token, notifyWorkers: () => pool.notify() }).catch(
       (error) => {
         throw new BadInput(`${messageOf(error)}; --port chooses another`);
       },

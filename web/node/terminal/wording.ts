@@ -1,5 +1,5 @@
 import type { Reason, Verdict, WorkstreamStatus } from "../../../pkg/types.js";
-import { harmless, type Style } from "./terminal.ts";
+import { printable, type Style } from "./output.ts";
 
 export { counted, isNews } from "../../host/wording.ts";
 
@@ -15,7 +15,7 @@ export const STATUSES = {
 } as const satisfies Record<WorkstreamStatus, { label: string; verb: string; style: Style }>;
 
 export const sentences = (reasons: Reason[]): string =>
-  harmless(reasons.map(({ message }) => message).join(" "));
+  printable(reasons.map(({ message }) => message).join(" "));
 
 export function howToRepin(id: string, verdict: Verdict | undefined): string | undefined {
   const resume = `afterturn resume ${id}`;

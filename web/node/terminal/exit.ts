@@ -1,8 +1,5 @@
 export const EXIT = { ok: 0, failed: 1, badInput: 2, needsPerson: 3 } as const;
 
-/** The user's to fix. Its message is printed as one line. */
-export class BadInput extends Error {}
-
 /** Calls back at the first Ctrl-C or termination. A second one ends the process at once. */
 export function onInterrupt(interrupt: () => void): void {
   let asked = false;

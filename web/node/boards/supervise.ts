@@ -3,14 +3,15 @@ import type { ReasonCode } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import type { Log } from "../../host/supervisor/log.ts";
 import { createSupervisor, type SupervisorOptions } from "../../host/supervisor/supervisor.ts";
-import type { ChainDecision } from "../boards/chains.ts";
-import { hermes } from "../boards/hermes.ts";
-import { type BoardOptions, openBoard, ownSupervisor } from "../boards/own-board.ts";
-import { followPolicy } from "./board.ts";
-import { BadInput, EXIT, onInterrupt } from "./exit.ts";
-import { openStore, withStore } from "./store.ts";
-import { harmless, paint, printJson } from "./terminal.ts";
-import { isNews, sentences } from "./wording.ts";
+import { BadInput } from "../errors.ts";
+import { type BoardOptions, openBoard, ownSupervisor } from "../runtime/board/board.ts";
+import type { ChainDecision } from "../runtime/board/chains.ts";
+import { openStore, withStore } from "../runtime/summaries.ts";
+import { EXIT, onInterrupt } from "../terminal/exit.ts";
+import { paint, printable, printJson } from "../terminal/output.ts";
+import { isNews, sentences } from "../terminal/wording.ts";
+import { followPolicy } from "./cards.ts";
+import { hermes } from "./hermes.ts";
 
 /** The supervisor's own line for each action says as much. */
 const UNSAID: ReasonCode[] = ["comment_added", "repeated_event"];
@@ -26,7 +27,7 @@ export async function supervise(options: Options): Promise<number> {
   let faulted = false;
   const log: Log = (message, level) => {
     faulted ||= level === "fault";
-    console.error(`afterturn: ${harmless(message)}`);
+    console.error(`afterturn: ${printable(message)}`);
   };
   if (options.hermes === undefined) await superviseOwnBoard(options, log);
   else await superviseHermes(options.hermes, options, log);
@@ -73,7 +74,7 @@ async function withDurableStore(use: (store: Store) => Promise<void>): Promise<v
 }
 
 function printers({ json, dryRun }: Options): Pick<SupervisorOptions, "onAction" | "onPlan"> {
-  const print = (board: string, text: string) => console.log(harmless(`${board}: ${text}`));
+  const print = (board: string, text: string) => console.log(printable(`${board}: ${text}`));
   return {
     onAction({ board, action, target, key }) {
       if (json) printJson({ board, action, target, key });
