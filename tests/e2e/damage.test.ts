@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { commit } from "../../web/node/boards/cards.ts";
 import { memoryStore } from "../../web/node/entry.ts";
 import { sqliteStore } from "../../web/node/index.ts";
 import { boardKeyOf, listChains, placeOf } from "../../web/node/runtime/board/chains.ts";
+import { commitEvent } from "../../web/node/runtime/commit.ts";
 import { listen } from "../../web/node/server/app.ts";
 import { startWork } from "../../web/node/server/work.ts";
 import { ASK, openWorkstreams, virtualClock } from "../host/support.ts";
@@ -133,7 +133,7 @@ test("a damaged chain is listed as blocked, and gives its slot to the next", asy
   const [broken, sound] = [await made.add("First"), await made.add("Second")];
   const store = sqliteStore(join(made.home, "afterturn.db"));
   const request = { ticket: { chain: `chain/${broken}`, number: 1 }, wanted: true };
-  await commit(store, boardKeyOf(made.root), request, { place: placeOf(made.root) });
+  await commitEvent({ store, place: placeOf(made.root) }, boardKeyOf(made.root), request);
   spoil(store, `chain/${broken}`, DAMAGE.misshapen[0]);
   store.close();
   expect((await made.afterturn("supervise", "--once")).stderr).toMatch(/is damaged/);

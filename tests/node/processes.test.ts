@@ -4,8 +4,9 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { findCommand } from "../../web/node/processes/find-command.ts";
 import { groupLedBy } from "../../web/node/processes/group.ts";
-import { endProcessGroup, findCommand, runProcess } from "../../web/node/processes/run.ts";
+import { endProcessGroup, runProcess } from "../../web/node/processes/run.ts";
 import { listProcesses } from "../../web/node/processes/table.ts";
 
 vi.setConfig({ testTimeout: 30_000 });

@@ -11,7 +11,7 @@ import { checkPerformers } from "./checks.ts";
 import { type Callbacks, Decider } from "./decider.ts";
 import type { Decision } from "./decision.ts";
 import { Driver, type DriverOptions, type Execution, type Performers } from "./driver.ts";
-import { AfterturnError } from "./errors.ts";
+import { AfterturnError, hasCode } from "./errors.ts";
 import { type OutstandingCallbacks, taskFact } from "./outstanding.ts";
 import { type Part, partOf } from "./part.ts";
 import type { PostTasks } from "./post-task.ts";
@@ -75,17 +75,34 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
       | WorkstreamSummary
       | undefined;
 
-  async function settled(id: string): Promise<WorkstreamSummary> {
-    for (;;) {
-      const change = driver.nextChange(id);
-      const now = await summary(id);
-      if (now && isSettled(now)) return now;
-      if (!now || !(await change)) {
-        const hint = now ? "closed before it settled" : "there is no such workstream";
-        throw new AfterturnError({ code: "refused", path: "id", hint });
-      }
-    }
-  }
+  return {
+    ...partOf<WorkstreamEvent, WorkstreamDecision>(driver),
+    summary,
+    settled: (id) => settled(driver, id),
+  };
+}
 
-  return { ...partOf<WorkstreamEvent, WorkstreamDecision>(driver), summary, settled };
+/** Waits for a workstream to settle, through any outage of the store. The driver must be watching. */
+export async function settled<D extends Decision>(
+  driver: Driver<D>,
+  id: string,
+): Promise<WorkstreamSummary> {
+  const { store, decider } = driver;
+  const refusal = (hint: string) => new AfterturnError({ code: "refused", path: "id", hint });
+  const summaryAt = async (now: number) =>
+    (await summaryOf(store, decider.keyOf(id), now)) as WorkstreamSummary | undefined;
+  for (;;) {
+    const change = driver.nextChange(id);
+    try {
+      // Overdue work reads as "its driver has gone", which is false if that driver is this one.
+      // Nothing is overdue at time 0.
+      let summary = await summaryAt(0);
+      if (summary?.place !== decider.place) summary = await summaryAt(decider.clock.now());
+      if (!summary) throw refusal("there is no such workstream");
+      if (isSettled(summary)) return summary;
+    } catch (error) {
+      if (!hasCode(error, "store_failed")) throw error;
+    }
+    if (!(await change)) throw refusal("closed before it settled");
+  }
 }

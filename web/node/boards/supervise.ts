@@ -1,16 +1,15 @@
 import { statSync } from "node:fs";
 import type { ReasonCode } from "../../../pkg/types.js";
-import type { Store } from "../../host/store.ts";
 import type { Log } from "../../host/supervisor/log.ts";
 import { createSupervisor, type SupervisorOptions } from "../../host/supervisor/supervisor.ts";
 import { BadInput } from "../errors.ts";
 import { type BoardOptions, openBoard, ownSupervisor } from "../runtime/board/board.ts";
 import type { ChainDecision } from "../runtime/board/chains.ts";
-import { openStore, withStore } from "../runtime/summaries.ts";
+import { followPolicy } from "../runtime/policy.ts";
+import { withExistingStore, withStore } from "../runtime/store.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { paint, printable, printJson } from "../terminal/output.ts";
 import { isNews, sentences } from "../terminal/wording.ts";
-import { followPolicy } from "./cards.ts";
 import { hermes } from "./hermes.ts";
 
 /** The supervisor's own line for each action says as much. */
@@ -38,11 +37,13 @@ async function superviseOwnBoard(options: Options, log: Log): Promise<void> {
   const dir = process.cwd();
   const shared = { ...printers(options), policy: await followPolicy(dir, log), log };
   if (options.dryRun) {
-    await withStore(async (store) => (await ownSupervisor(dir, { ...shared, store })).pass());
+    await withExistingStore(async (store) =>
+      (await ownSupervisor(dir, { ...shared, store })).pass(),
+    );
     return;
   }
   const interrupted = new Promise<void>(onInterrupt);
-  await withDurableStore(async (store) => {
+  await withStore(async (store) => {
     const board = await openBoard(dir, { ...shared, ...progress(), store });
     await Promise.race([interrupted, ...(options.once ? [board.settled()] : [])]).finally(
       board.close,
@@ -53,7 +54,7 @@ async function superviseOwnBoard(options: Options, log: Log): Promise<void> {
 async function superviseHermes(dir: string, options: Options, log: Log): Promise<void> {
   if (!isFolder(dir)) throw new BadInput(`--hermes: ${JSON.stringify(dir)} is not a folder`);
   const { once, dryRun } = options;
-  await (dryRun ? withStore : withDurableStore)(async (store) => {
+  await (dryRun ? withExistingStore : withStore)(async (store) => {
     const source = hermes(dir, log);
     const supervisor = await createSupervisor({ ...source, ...printers(options), store, dryRun });
     const stop = new AbortController();
@@ -61,16 +62,6 @@ async function superviseHermes(dir: string, options: Options, log: Log): Promise
     const single = once || dryRun;
     await supervisor.run({ signal: stop.signal, ...(single && { maxTicks: 1, sleep() {} }) });
   });
-}
-
-/** Unlike `withStore`, it creates the file if there is none. */
-async function withDurableStore(use: (store: Store) => Promise<void>): Promise<void> {
-  const store = await openStore();
-  try {
-    await use(store);
-  } finally {
-    await store.close();
-  }
 }
 
 function printers({ json, dryRun }: Options): Pick<SupervisorOptions, "onAction" | "onPlan"> {

@@ -1,17 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Policy, Verdict, WorkstreamEvent } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
-import {
-  createWorkstreams,
-  type WorkstreamDecision,
-  type WorkstreamSummary,
-} from "../../host/workstreams.ts";
+import type { Store } from "../../host/store.ts";
+import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
 import { agentTurn, editWarning } from "../agents/agent.ts";
-import { localProject } from "../checks/local-project.ts";
 import { BadInput } from "../errors.ts";
-import { findCommand } from "../processes/run.ts";
-import { type Launch, readTasks, thisProcess } from "../runtime/agent.ts";
-import { openStore } from "../runtime/summaries.ts";
+import { type Launch, launchConfig } from "../runtime/agent.ts";
+import { driveUntilSettled, openHost } from "../runtime/host.ts";
+import { projectAt } from "../runtime/project.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import {
   agentEcho,
@@ -23,9 +19,10 @@ import {
   withProgress,
 } from "../terminal/output.ts";
 import { counted, howToResume, isNews, sentences } from "../terminal/wording.ts";
-import { afterwardsFor } from "./post-task.ts";
+import { foregroundPostTasks } from "./post-task.ts";
 
-interface Drive {
+interface DriveOptions {
+  store: Store;
   id: string;
   launch: Launch;
   policy: Policy | undefined;
@@ -34,14 +31,10 @@ interface Drive {
 }
 
 /** Drives one workstream in the foreground until it settles, and gives the exit code. */
-export async function drive({ id, launch, policy, events, json }: Drive): Promise<number> {
-  const [program = ""] = launch.command;
-  if (!findCommand(program, launch.cwd)) {
-    throw new BadInput(`the agent command "${program}" was not found, or is not executable`);
-  }
-  const store = await openStore();
-  const afterwards = afterwardsFor({ store, cwd: launch.cwd, policy, json });
-  const project = localProject(launch.cwd);
+export async function drive(options: DriveOptions): Promise<number> {
+  const { store, id, launch, policy, events, json } = options;
+  const postTasks = foregroundPostTasks({ store, cwd: launch.cwd, policy, json });
+  const project = projectAt(launch.cwd);
   try {
     await project.fingerprint({ id });
   } catch (error) {
@@ -51,19 +44,19 @@ export async function drive({ id, launch, policy, events, json }: Drive): Promis
   let verdict: Verdict | undefined;
   let answer: string | undefined;
   let hasSettled = false;
-  const workstreams = await createWorkstreams({
-    ...project,
-    runCheck: withProgress(project.runCheck),
+  const host = await openHost({
     store,
-    policy,
-    agent: { ...launch, driver: thisProcess() } as Launch,
-    tasks: launch.task_file === undefined ? undefined : () => readTasks(launch),
-    postTasks: afterwards,
     place: `caller:run-${randomUUID()}`,
-    turn(turn) {
-      const echo = agentEcho();
-      return agentTurn(launch, turn, { show: echo.write }).finally(echo.end);
+    config: {
+      ...launchConfig(launch, policy),
+      project: { ...project, runCheck: withProgress(project.runCheck) },
+      postTask: !!postTasks,
+      turn(turn) {
+        const echo = agentEcho();
+        return agentTurn(launch, turn, { show: echo.write }).finally(echo.end);
+      },
     },
+    postTasks: postTasks && (() => postTasks),
     onDecision(decision) {
       verdict = decision.verdict ?? (decision.outcome === "continue" ? undefined : verdict);
       for (const { work } of decision.effects) {
@@ -78,30 +71,32 @@ export async function drive({ id, launch, policy, events, json }: Drive): Promis
     const warning = editWarning(launch);
     if (warning) warn(warning);
     onInterrupt(() => {
-      afterwards?.stop();
-      if (!hasSettled) workstreams.send(id, { type: "interrupt" }).catch(warn);
+      postTasks?.stop();
+      if (hasSettled) return;
+      host.send(id, { type: "interrupt" }).catch((error) => {
+        warn(error);
+        // The agent must stop even while the store is down.
+        return host.close();
+      });
     });
-    // Queued together, so that no turn starts between them.
-    await Promise.all(events.map((event) => workstreams.send(id, event, { adopt: true })));
-    const summary = await workstreams.settled(id);
+    const summary = await driveUntilSettled(host, id, events);
     hasSettled = true;
-    if (!afterwards) await workstreams.close();
+    if (!postTasks) await host.close();
     const { outcome, line, exit } = conclusionOf(summary);
-    // A second Ctrl-C during post-task work leaves with it too.
+    // Set now, because a second Ctrl-C during post-task work exits at once.
     process.exitCode = exit;
     if (!json) {
       console.log(line);
       if (answer?.trim()) console.log(printable(answer.trim()));
       if (exit !== EXIT.ok) console.log(howToResume(id, summary.reasons, verdict));
     }
-    const handOver = () => workstreams.idle().then(workstreams.close);
-    await afterwards?.finish({ handOver }).catch(warn);
+    const handOver = () => host.idle().then(() => host.close());
+    await postTasks?.finish({ handOver }).catch(warn);
     const { reasons, turns } = summary;
     if (json) printJson({ workstream: id, outcome, reason: reasons.at(-1)?.code, turns });
     return exit;
   } finally {
-    await Promise.all([workstreams.close(), afterwards?.close()]);
-    await store.close();
+    await Promise.all([host.close(), postTasks?.close()]);
   }
 }
 

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
-import type { Agents } from "../../../pkg/types.js";
+import type { Agents, WorkstreamEvent } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { type Agent, agentOf, isPreset, PRESETS } from "../agents/agent.ts";
 import { BadInput } from "../errors.ts";
-import { type Launch, readTasks } from "../runtime/agent.ts";
+import { type Launch, readTasks, requireCommand } from "../runtime/agent.ts";
 import { localPolicy } from "../runtime/policy.ts";
+import { withStore } from "../runtime/store.ts";
 import { drive } from "./drive.ts";
 
 export interface RunOptions {
@@ -22,11 +23,13 @@ export async function run(task: string, command: string[], options: RunOptions):
   const { agent: name, check: checks, tasks: task_file, json } = options;
   const policy = await localPolicy(".", checks);
   const agent = name === undefined ? { command } : namedAgent(name, policy.agents ?? {}, command);
-  // A preset too: any turn may find its conversation gone.
+  // Even a preset counts as forgetful, since any turn may find that its conversation is gone.
   const launch: Launch = { ...agent, cwd: process.cwd(), checks, task_file, forgetful: true };
   if (task_file !== undefined) await requireBoxes(launch);
+  requireCommand(launch.command, launch.cwd);
   const id = randomBytes(4).toString("hex");
-  return drive({ id, launch, policy, events: [{ type: "human_message", text: task }], json });
+  const events: WorkstreamEvent[] = [{ type: "human_message", text: task }];
+  return withStore((store) => drive({ store, id, launch, policy, events, json }));
 }
 
 function namedAgent(name: string, agents: Agents, args: string[]): Agent {

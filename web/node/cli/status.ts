@@ -5,7 +5,8 @@ import type { Store } from "../../host/store.ts";
 import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
-import { keyOf, withDriverSeen, withStore, withWorkstream } from "../runtime/summaries.ts";
+import { keyOf, withExistingStore } from "../runtime/store.ts";
+import { withDriverSeen, withWorkstream } from "../runtime/summaries.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { paint, printable, printEvidence, printJson } from "../terminal/output.ts";
 import {
@@ -30,7 +31,7 @@ function asJson(summary: WorkstreamSummary) {
 export async function status({ all, json }: { all?: boolean; json?: boolean }): Promise<number> {
   const shown: WorkstreamSummary[] = [];
   let elsewhere = 0;
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
       // One whose summary is damaged could be of any folder.
       if (all || summary.dir === process.cwd() || isUnreadable(summary)) {

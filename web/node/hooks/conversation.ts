@@ -1,15 +1,17 @@
 // Commits one event to a conversation's workstream.
+
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import type { HostTraits, Input, Policy } from "../../../pkg/types.js";
-import { type Callbacks, Decider } from "../../host/decider.ts";
+import type { HostTraits } from "../../../pkg/types.js";
 import { decisionOf } from "../../host/decision.ts";
-import { projectFacts } from "../../host/project.ts";
-import { Records } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import { contentsIn } from "../../host/views.ts";
-import type { LocalProject } from "../checks/local-project.ts";
+import { commitToWorkstream } from "../runtime/commit.ts";
+import { type Submitter, workstreamDecider } from "../runtime/config.ts";
+import { conversationPolicy, hasPinChanged } from "../runtime/pinning.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { projectAt } from "../runtime/project.ts";
 import { keyOf } from "../runtime/store.ts";
 import type { Client } from "./clients.ts";
 import type { ConversationEvent } from "./payload.ts";
@@ -30,69 +32,54 @@ export interface Conversation {
   onFault(error: unknown): void;
 }
 
-/** The core reads no fact for an event from here, and decides it with the stored setup. */
-const ELSEWHERE = "caller:hook";
+/** No conversation belongs here, so the core reads no fact for an event from this place. */
+const OUTSIDE = "caller:hook";
+
+/** These never start a workstream. */
+const ENDINGS = ["interrupt", "hook_error", "hook_end"];
 
 export async function report(
   store: Store,
   conversation: Conversation,
   event: ConversationEvent,
 ): Promise<Reply> {
-  const { id } = conversation;
-  const stored = (await store.load(keyOf(id)))?.state;
-  if (!stored && ["interrupt", "hook_error", "hook_end"].includes(event.type)) return {};
-  const contents = stored ? contentsIn<{ phase: unknown; pinning: unknown }>(stored) : undefined;
-  const root = contents?.setup.host?.cwd ?? rootOf(conversation);
+  const { id, onFault } = conversation;
+  const state = (await store.load(keyOf(id)))?.state;
+  if (!state && ENDINGS.includes(event.type)) return {};
+  const stored = state ? contentsIn<{ phase: unknown; pinning: unknown }>(state) : undefined;
+  const root = stored?.setup.host?.cwd ?? rootOf(conversation);
   const traits: HostTraits = { hooked: true, cwd: root };
-  const deciderAt = (place: string, callbacks: Callbacks = {}, policy?: Policy) =>
-    Decider.create({ kind: "workstream", callbacks, traits }, { place, policy });
-  const input: Input = { type: "event", event };
+  const outsider: Submitter = { store, place: OUTSIDE, config: { traits } };
+  // A place for each conversation, or one hook would run another's checks.
+  const place = `${OUTSIDE}-${id}`;
   if (event.type !== "hook_prompt" && event.type !== "hook_stop") {
-    await new Records(store, await deciderAt(ELSEWHERE)).submit(id, input);
+    await commitToWorkstream(outsider, id, event);
     return {};
   }
 
-  // The agent could have edited the policy file, so it is read only at a person's word.
-  let policy = contents?.setup.policy;
-  let systemMessage: string | undefined;
-  if (!contents || contents.state.phase === "new" || contents.state.pinning === "repin") {
-    policy = await currentPolicy(root);
-  } else if (event.type === "hook_prompt") {
-    const trial = decisionOf(id, await (await deciderAt(ELSEWHERE)).decide(id, stored, input));
-    const says = (code: string) => trial.reasons.some((reason) => reason.code === code);
-    try {
-      if (says("task_started")) policy = await currentPolicy(root);
-      else if (says("human_message")) {
-        const { pinned, pinWarning } = await import("../runtime/pinning.ts");
-        const current = await currentPolicy(root);
-        const warning = pinWarning(current, policy);
-        systemMessage = warning && `Afterturn: ${warning} Run: afterturn resume ${id} --repin`;
-        policy = pinned(current, policy);
-      }
-    } catch (error) {
-      conversation.onFault(error);
-    }
+  const currentPolicy = () => localPolicy(root, undefined);
+  async function previewPrompt() {
+    const decider = await workstreamDecider(outsider);
+    return decisionOf(id, await decider.decide(id, state, { type: "event", event })).reasons;
   }
-
-  const project = lazyProject(root);
+  const { policy, warning } = await conversationPolicy({
+    stored,
+    currentPolicy,
+    previewPrompt: event.type === "hook_prompt" ? previewPrompt : undefined,
+    onFault,
+  });
   const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
-  // A place for each conversation, or one hook would run another's checks.
-  const place = `${ELSEWHERE}-${id}`;
-  const decider = await deciderAt(place, { ...projectFacts(project), lastRun }, policy);
+  const config = { policy, traits, project: projectAt(root), lastRun };
   if (event.type === "hook_prompt") {
-    await new Records(store, decider).submit(id, { ...input, adopt: true });
-    return { systemMessage };
+    await commitToWorkstream({ store, place, config }, id, event, { adopt: true });
+    return {
+      systemMessage: warning && `Afterturn: ${warning} Run: afterturn resume ${id} --repin`,
+    };
   }
   const { answerStop } = await import("./stop.ts");
-  const hasPolicyChanged = async () => {
-    const { pinWarning } = await import("../runtime/pinning.ts");
-    return pinWarning(await currentPolicy(root), policy) !== undefined;
-  };
-  return answerStop({ ...conversation, root, store, decider, project, hasPolicyChanged }, event);
+  const hasPolicyChanged = async () => hasPinChanged(await currentPolicy(), policy);
+  return answerStop({ ...conversation, root, store, place, config, hasPolicyChanged }, event);
 }
-
-const currentPolicy = async (root: string): Promise<Policy> =>
-  (await import("../runtime/policy.ts")).localPolicy(root, undefined);
 
 /** The nearest folder that has the hooks, a policy or a repository. */
 function rootOf({ client, cwd }: Conversation): string {
@@ -103,21 +90,4 @@ function rootOf({ client, cwd }: Conversation): string {
     if (marks.some((mark) => existsSync(join(dir, mark)))) return dir;
   }
   return start;
-}
-
-/** Most stops never look at the project, and so need none of the code that does. */
-function lazyProject(root: string): LocalProject {
-  let loading: Promise<LocalProject> | undefined;
-  const load = () => {
-    loading ??= import("../checks/local-project.ts").then(({ localProject }) => localProject(root));
-    return loading;
-  };
-  return {
-    runCheck: async (run) => (await load()).runCheck(run),
-    readFile: async (args) => (await load()).readFile(args),
-    exists: async (args) => (await load()).exists(args),
-    fingerprint: async (args) => (await load()).fingerprint(args),
-    changes: async (args) => (await load()).changes(args),
-    endProcess: async (group) => (await load()).endProcess(group),
-  };
 }

@@ -1,12 +1,11 @@
 // The one hook that performs effects: it runs the checks, and claims the turn that it then asks for.
-import type { HookEvent, ReasonCode, WorkstreamOutput } from "../../../pkg/types.js";
-import { checkPerformers } from "../../host/checks.ts";
-import type { Decider } from "../../host/decider.ts";
-import { Driver } from "../../host/driver.ts";
+
+import type { HookEvent, ReasonCode } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
-import type { LocalProject } from "../checks/local-project.ts";
+import type { WorkstreamConfig } from "../runtime/config.ts";
+import { type HostDecision, openHost } from "../runtime/host.ts";
 import { howToRepin, sentences } from "../terminal/wording.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 
@@ -17,51 +16,48 @@ const CATCHING_UP: ReasonCode[] = ["task_started", "checks_pinned", "turn_starte
 const NEW_POLICY =
   'The policy\'s "checks" or "gate" changed during this task, and the next is judged by the change. Review it if it is not yours.';
 
-type HookDecision = WorkstreamDecision & Pick<WorkstreamOutput, "last_run">;
-
 interface Stop extends Conversation {
   root: string;
   store: Store;
-  decider: Decider;
-  project: LocalProject;
+  place: string;
+  config: WorkstreamConfig;
   /** Whether the file's `checks` or `gate` now differ from the task's. */
   hasPolicyChanged(): Promise<boolean>;
 }
 
 export async function answerStop(
-  { id, root, store, decider, project, hasPolicyChanged, onFault }: Stop,
+  { id, root, store, place, config, hasPolicyChanged, onFault }: Stop,
   event: Extract<HookEvent, { type: "hook_stop" }>,
 ): Promise<Reply> {
-  const decisions: HookDecision[] = [];
+  const decisions: HostDecision[] = [];
   let reason: string | undefined;
-  const driver = new Driver<HookDecision>(
-    decider,
-    {
-      store,
-      endProcess: project.endProcess,
-      onDecision: (decision) => decisions.push(decision),
-      onError: onFault,
-    },
-    {
-      ...checkPerformers(project.runCheck),
+  const host = await openHost({
+    store,
+    place,
+    config: {
+      ...config,
+      // The client runs the turn: blocking its stop, with this as the reason, starts it.
       turn({ message }) {
         reason = message;
+        return undefined;
       },
     },
-  );
+    onDecision: (decision) => decisions.push(decision),
+    onError: onFault,
+  });
   // Exiting ends the checks' processes, which a signal's default would leave running.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
   const seconds = event.timeout_seconds - Math.min(MARGIN_SECONDS, event.timeout_seconds / 4);
   const deadline = setTimeout(
-    () => driver.send(id, { type: "hook_timeout" }).catch(onFault),
+    () => host.send(id, { type: "hook_timeout" }).catch(onFault),
     (seconds - process.uptime()) * 1000,
   );
   try {
-    await driver.send(id, event, { adopt: true });
-    await driver.idle();
+    await host.send(id, event, { adopt: true });
+    await host.idle();
   } finally {
     clearTimeout(deadline);
-    await driver.close();
+    await host.close();
   }
   if (reason) return { decision: "block", reason };
   const last = decisions.findLast(({ outcome }) => outcome);

@@ -55,11 +55,6 @@ const invalid = (key: string, hint: string) =>
 
 const keyIn = (variable = "OPENAI_API_KEY"): string => process.env[variable]?.trim() ?? "";
 
-/** Hides the model's key in what agents and checks print, even if no call is made from here. */
-export function registerModelKey({ model, api_key_env }: PostTaskPolicy = {}): void {
-  if (model) registerSecret(keyIn(api_key_env));
-}
-
 /** An endpoint of the user's own may need none. */
 function keyFor({ api_key_env, base_url }: PostTaskPolicy): string {
   const key = keyIn(api_key_env);

@@ -5,7 +5,6 @@ import { getSystemErrorMap } from "node:util";
 import { endProcessGroup, groupLedBy, killProcessGroupNow, type ProcessGroup } from "./group.ts";
 import { redactStream } from "./secrets.ts";
 
-export { findCommand } from "./find-command.ts";
 export { endProcessGroup, type ProcessGroup };
 
 export interface ProcessOptions {

@@ -1,3 +1,5 @@
+import type { PostTaskPolicy } from "../../../pkg/types.js";
+
 /** A shorter key is a placeholder for a local server, and would match ordinary words. */
 const SHORTEST_SECRET = 7;
 
@@ -35,4 +37,10 @@ function startOfPart(secret: string, text: string): number {
   let start = Math.max(0, text.length - secret.length);
   while (!secret.startsWith(text.slice(start))) start += 1;
   return start;
+}
+
+/** Registers the model's key, whose variable can have any name. */
+export function registerModelKey({ model, api_key_env }: PostTaskPolicy = {}): void {
+  if (model || api_key_env)
+    registerSecret(process.env[api_key_env ?? "OPENAI_API_KEY"]?.trim() ?? "");
 }

@@ -21,11 +21,12 @@ export function listProcesses(): ProcessRow[] {
     .flatMap((name) => readProc(Number(name)) ?? []);
 }
 
-export function startTime(pid: number): string | undefined {
-  return (linux ? readProc(pid) : readPs().find((row) => row.pid === pid))?.started;
-}
+export const findProcess = (pid: number): ProcessRow | undefined =>
+  linux ? readProc(pid) : readPs().find((row) => row.pid === pid);
 
-/** Changes when the machine or container restarts, and process ids are dealt out afresh. */
+export const startTime = (pid: number): string | undefined => findProcess(pid)?.started;
+
+/** Changes when the machine or container restarts, and process ids are reused. */
 export function bootId(): string {
   const kernel = linux ? readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim() : "";
   return `${kernel}/${startTime(1) ?? ""}`;

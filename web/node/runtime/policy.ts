@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Policy } from "../../../pkg/types.js";
 import { checkPolicy } from "../../host/decider.ts";
 import { messageOf } from "../../host/errors.ts";
+import type { Log } from "../../host/supervisor/log.ts";
 import { BadInput } from "../errors.ts";
 
 const NAMES = ["afterturn.yaml", "afterturn.yml"];
@@ -27,4 +28,21 @@ export async function localPolicy(folder: string, checks: string[] | undefined):
   if (checks?.some((command) => !command.trim())) throw new BadInput("--check needs a command");
   const policy = path ? await readPolicy(path) : {};
   return checks ? { ...policy, checks } : policy;
+}
+
+/** Gives a reader of the current policy. While the file is broken, it gives the last good one. */
+export async function followPolicy(dir: string, log: Log): Promise<() => Promise<Policy>> {
+  let good = await localPolicy(dir, undefined);
+  let reported: string | undefined;
+  return async () => {
+    try {
+      good = await localPolicy(dir, undefined);
+      reported = undefined;
+    } catch (error) {
+      if (reported !== messageOf(error))
+        log(`${messageOf(error)}; the last good policy stands`, "notice");
+      reported = messageOf(error);
+    }
+    return good;
+  };
 }

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { loadCore } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
 import type { Awaitable, Store } from "../../host/store.ts";
+import { memoryStore } from "../../host/stores/memory.ts";
 import { BadInput } from "../errors.ts";
 import { sqliteStore } from "../stores/sqlite.ts";
 import { isPostgres, storePath, storeUrl } from "./store-choice.ts";
@@ -20,6 +23,27 @@ export async function openStore(): Promise<OpenStore> {
     return sqliteStore(path);
   } catch (error) {
     throw new BadInput(`${messageOf(error)} (AFTERTURN_HOME sets the state folder)`);
+  }
+}
+
+/** For commands that only need what is stored already. It creates no database file. */
+export async function withExistingStore<T>(use: (store: Store) => Promise<T>): Promise<T> {
+  await loadCore();
+  const store = isPostgres() || existsSync(storePath()) ? await openStore() : undefined;
+  try {
+    return await use(store ?? memoryStore());
+  } finally {
+    await store?.close();
+  }
+}
+
+/** Opens the store, creating it if need be, and closes it after `use`. */
+export async function withStore<T>(use: (store: OpenStore) => Promise<T>): Promise<T> {
+  const store = await openStore();
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
   }
 }
 

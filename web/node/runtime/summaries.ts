@@ -1,42 +1,42 @@
-import { existsSync } from "node:fs";
-import { loadCore } from "../../host/core.ts";
+// A workstream's summary, corrected by what this machine can see of its driver. The core has only
+// the clock to go by: it calls a driver gone once its work is long overdue.
+
+import type { Summary } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
-import { memoryStore } from "../../host/stores/memory.ts";
 import { summaryOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
-import { isRunning, setupOf } from "./agent.ts";
-import { keyOf, openStore } from "./store.ts";
-import { isPostgres, storePath } from "./store-choice.ts";
+import { setupOf } from "./agent.ts";
+import { isElsewhere, isRunning } from "./liveness.ts";
+import { keyOf, withExistingStore } from "./store.ts";
 
-export { keyOf, openStore };
+export const isDriverGone = ({ reasons }: Summary): boolean =>
+  reasons.some(({ code }) => code === "driver_gone");
 
-/** For commands about what is stored already, which must not create a file. */
-export async function withStore<T>(use: (store: Store) => Promise<T>): Promise<T> {
-  await loadCore();
-  const store = isPostgres() || existsSync(storePath()) ? await openStore() : undefined;
-  try {
-    return await use(store ?? memoryStore());
-  } finally {
-    await store?.close();
-  }
+/** Undoes `driver_gone` for a driver that is only late, such as one that is suspended. */
+export async function withLiveDriverSeen(store: Store, summary: Summary): Promise<Summary> {
+  if (!isDriverGone(summary)) return summary;
+  const driver = (await setupOf(store, summary.key)).host?.driver;
+  if (!driver || isElsewhere(driver) || !isRunning(driver)) return summary;
+  // Nothing is overdue at time 0.
+  return (await summaryOf(store, summary.key, 0)) ?? summary;
 }
 
-/** A driver that is known to be dead will never renew its lease, so there is no need to wait. */
+/** Also reports a dead driver at once, without waiting for its work to become overdue. */
 export async function withDriverSeen(store: Store, summary: WorkstreamSummary) {
-  if (isSettled(summary)) return summary;
+  if (isSettled(summary)) return (await withLiveDriverSeen(store, summary)) as WorkstreamSummary;
   const driver = (await setupOf(store, summary.key)).host?.driver;
   if (!driver || isRunning(driver)) return summary;
   return (await summaryOf(store, summary.key, Number.MAX_SAFE_INTEGER)) as WorkstreamSummary;
 }
 
-export function withWorkstream<T>(
+export async function requireSummary(store: Store, id: string, now = Date.now()) {
+  const summary = await summaryOf(store, keyOf(id), now);
+  if (summary) return withDriverSeen(store, summary as WorkstreamSummary);
+  throw new BadInput(`there is no workstream ${JSON.stringify(id)}; "status --all" lists them`);
+}
+
+export const withWorkstream = <T>(
   id: string,
   use: (store: Store, summary: WorkstreamSummary) => Promise<T>,
-): Promise<T> {
-  return withStore(async (store) => {
-    const summary = await summaryOf(store, keyOf(id), Date.now());
-    if (summary) return use(store, await withDriverSeen(store, summary as WorkstreamSummary));
-    throw new BadInput(`there is no workstream ${JSON.stringify(id)}; "status --all" lists them`);
-  });
-}
+): Promise<T> => withExistingStore(async (store) => use(store, await requireSummary(store, id)));

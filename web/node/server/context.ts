@@ -5,6 +5,7 @@ import { messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { placeOf } from "../runtime/board/chains.ts";
 import { machineId } from "../runtime/machine.ts";
+import { ANYWHERE } from "../runtime/post-task.ts";
 import type { OpenStore } from "../runtime/store.ts";
 import { printable } from "../terminal/output.ts";
 
@@ -20,9 +21,6 @@ export interface ServerContext {
 
 export const nowAt = ({ clock }: ServerContext): number => clock?.now() ?? Date.now();
 
-/** The place of work that needs no work tree. */
-export const ANYWHERE = "any";
-
 /** Where the workstreams that workers drive belong. */
 export const placesOf = ({ dir }: ServerContext) => ({
   harness: ANYWHERE,
@@ -31,8 +29,12 @@ export const placesOf = ({ dir }: ServerContext) => ({
   adopted: `caller:run-server-${machineId() ?? hostname()}`,
 });
 
-/** No record belongs here, so what is committed from here is left to the record's own host. */
-export const OUTSIDE = "caller:server";
+/** Commits from a place where no record belongs, so effects are left to the record's own host. */
+export const outsider = ({ store, clock }: ServerContext) => ({
+  store,
+  clock,
+  place: "caller:server",
+});
 
 export const log = (message: string): void => console.error(`afterturn: ${printable(message)}`);
 

@@ -1,16 +1,14 @@
 // The public API, which docs/http-api.md describes.
+
 import { Hono } from "hono";
 import { z } from "zod";
 import type { DecisionAnswer, WaitDecision } from "../../../pkg/types.js";
-import { Decider } from "../../host/decider.ts";
-import { decisionOf } from "../../host/decision.ts";
 import { AfterturnError, hasCode } from "../../host/errors.ts";
 import { type PostTaskDecision, postTaskKey, postTaskState } from "../../host/post-task.ts";
-import { Records } from "../../host/records.ts";
 import { isUnreadable } from "../../host/views.ts";
-import type { WorkstreamDecision } from "../../host/workstreams.ts";
-import { OUTSIDE, placesOf, type ServerContext } from "./context.ts";
-import { harnessDecider } from "./hosts.ts";
+import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
+import { outsider, placesOf, type ServerContext } from "./context.ts";
+import { harnessHost } from "./hosts.ts";
 import { rowOf } from "./overview.ts";
 import { bodyOf, checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
 import { pollingStream } from "./streams.ts";
@@ -113,18 +111,12 @@ async function post(context: ServerContext, id: string, posting: z.infer<typeof 
     throw new Refusal("refused", "gate", `the workstream's first event set this to ${gated}`);
   }
   const repin = event.type === "resume" && event.repin === true;
-  const records = new Records(
-    context.store,
-    await harnessDecider(context, { gated, posted, repin }),
-  );
-  const outcome = await records
-    .submit(id, { type: "event", event, id: event_id })
-    .catch((error) => {
-      if (!hasCode(error, "invalid_event")) throw error;
-      const { code, path, hint } = error as AfterturnError;
-      throw new AfterturnError({ code, path: path ? `event.${path}` : "event", hint });
-    });
-  return decisionOf<WorkstreamDecision>(id, outcome);
+  const host = harnessHost(context, { gated, posted, repin });
+  return commitToWorkstream(host, id, event, { eventId: event_id }).catch((error) => {
+    if (!hasCode(error, "invalid_event")) throw error;
+    const { code, path, hint } = error as AfterturnError;
+    throw new AfterturnError({ code, path: path ? `event.${path}` : "event", hint });
+  });
 }
 
 async function decideWait(
@@ -134,11 +126,9 @@ async function decideWait(
 ): Promise<DecisionAnswer & { note?: string }> {
   const state = await postTaskState(context.store, id);
   if (!state) return { status: 404, reason: "model_wait_not_found" };
-  const options = { place: OUTSIDE, clock: context.clock };
-  const decider = await Decider.create({ kind: "", callbacks: {} }, options);
-  const input = { type: "event", event: { type: "wait_decision", decision } } as const;
-  const outcome = await new Records(context.store, decider).submit(postTaskKey(id), input);
-  const answer = decisionOf<PostTaskDecision>(id, outcome).answer as DecisionAnswer;
+  const event = { type: "wait_decision", decision };
+  const decided = await commitEvent<PostTaskDecision>(outsider(context), postTaskKey(id), event);
+  const answer = decided.answer as DecisionAnswer;
   const folder = state.result.project ?? context.dir;
   if (answer.status !== 202 || (folder === context.dir && context.policy.post_task?.model))
     return answer;

@@ -1,7 +1,7 @@
 import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
 import { summaryAt, withDamageSeen } from "../../host/views.ts";
-import { keyOf } from "../runtime/summaries.ts";
+import { keyOf } from "../runtime/store.ts";
 import { STATUSES } from "../terminal/wording.ts";
 import { changesOf } from "./changes.ts";
 import { nowAt, type ServerContext } from "./context.ts";

@@ -8,7 +8,7 @@ import type { BoardView, JournalPage, PostTaskView, WorkstreamView } from "../..
 import { postTaskState } from "../../host/post-task.ts";
 import { fromStore } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
-import { readBacklog } from "../cli/backlog.ts";
+import { readBacklog } from "../runtime/backlog.ts";
 import { listChains } from "../runtime/board/chains.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { logError, type ServerContext } from "./context.ts";

@@ -1,4 +1,5 @@
 // Reading requests, and answering those that cannot be served.
+
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
@@ -9,7 +10,8 @@ import type { ApiError } from "../../host/page-api.ts";
 import { damageOf, isUnreadable, summaryOf } from "../../host/views.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
-import { keyOf } from "../runtime/summaries.ts";
+import { keyOf } from "../runtime/store.ts";
+import { withLiveDriverSeen } from "../runtime/summaries.ts";
 import { logError, nowAt, type ServerContext } from "./context.ts";
 
 const STATUSES = {
@@ -73,8 +75,10 @@ export async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   return parse(schema, body);
 }
 
-export const findWorkstream = async (context: ServerContext, id: string) =>
-  (await summaryOf(context.store, keyOf(id), nowAt(context))) as WorkstreamSummary | undefined;
+export async function findWorkstream(context: ServerContext, id: string) {
+  const summary = await summaryOf(context.store, keyOf(id), nowAt(context));
+  return summary && ((await withLiveDriverSeen(context.store, summary)) as WorkstreamSummary);
+}
 
 export async function requireWorkstream(
   context: ServerContext,

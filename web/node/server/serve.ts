@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../host/errors.ts";
 import { BadInput } from "../errors.ts";
-import { openaiModel } from "../models/openai.ts";
 import { localPolicy } from "../runtime/policy.ts";
+import { requireModel } from "../runtime/post-task.ts";
+import { openStore } from "../runtime/store.ts";
 import { storeUrl } from "../runtime/store-choice.ts";
-import { openStore } from "../runtime/summaries.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { printJson } from "../terminal/output.ts";
 import { listen } from "./app.ts";
@@ -25,7 +25,7 @@ export async function serve(options: ServeOptions): Promise<number> {
   const dir = process.cwd();
   const policy = await localPolicy(dir, undefined);
   // A missing key is said once here, and not by each worker.
-  if (policy.post_task?.model) openaiModel(policy.post_task);
+  requireModel(policy);
 
   const interrupted = new Promise<void>(onInterrupt);
   const store = await openStore();

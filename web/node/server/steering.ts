@@ -1,39 +1,25 @@
 // What a person does from the page. Each act is one or two commits, and a worker does the rest.
-import type { ChainStatus, Policy, WorkstreamEvent } from "../../../pkg/types.js";
-import { Decider } from "../../host/decider.ts";
-import { decisionOf } from "../../host/decision.ts";
-import { messageOf } from "../../host/errors.ts";
+
+import type { ChainStatus, WorkstreamEvent } from "../../../pkg/types.js";
+import { hasCode, messageOf } from "../../host/errors.ts";
 import type { CardRequest, Steered, Steering } from "../../host/page-api.ts";
-import { Records } from "../../host/records.ts";
-import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
-import { commit, isIdleCard } from "../boards/cards.ts";
-import { openaiModel } from "../models/openai.ts";
-import { findCommand } from "../processes/run.ts";
-import { isElsewhere, type Launch, setupOf } from "../runtime/agent.ts";
+import type { WorkstreamDecision } from "../../host/workstreams.ts";
+import { BadInput } from "../errors.ts";
 import {
+  type ChainDecision,
   chainIdOf,
   chainKeyOf,
   chainState,
   placeOf,
   startOfChain,
 } from "../runtime/board/chains.ts";
-import {
-  eventsToResume,
-  isDriven,
-  pinned,
-  pinWarning,
-  TREE_ELSEWHERE,
-} from "../runtime/pinning.ts";
+import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
 import { localPolicy } from "../runtime/policy.ts";
-import { OUTSIDE, placesOf, type ServerContext } from "./context.ts";
-import { adoptedDecider, harnessDecider } from "./hosts.ts";
+import { requireModel } from "../runtime/post-task.ts";
+import { planSteering, resumeChain, type SteeringPlan } from "../runtime/steering.ts";
+import { nowAt, outsider, placesOf, type ServerContext } from "./context.ts";
+import { adoptedHost, harnessHost } from "./hosts.ts";
 import { checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
-
-interface Route {
-  decider: Decider;
-  adopt?: boolean;
-  note?: string;
-}
 
 export async function steer(
   context: ServerContext,
@@ -43,84 +29,77 @@ export async function steer(
   const summary = await requireWorkstream(context, id);
   await checkReadable(context, summary);
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
-  if (steering.action !== "pause" && (await isIdleCard(context.store, id))) {
+  const plan = await planOrRefuse(context, id, steering);
+  if (plan.via === "chain") {
     const { reasons, note } = await resumeCard(context, id, { text, repin });
-    return {
-      id,
-      status: (await findWorkstream(context, id))?.status ?? summary.status,
-      reasons,
-      note,
-    };
+    const { status } = (await findWorkstream(context, id)) ?? summary;
+    return { id, status, reasons, note };
   }
-  const { decider, adopt, note } = await routeFor(context, id, summary, steering);
-  const records = new Records(context.store, decider);
+  const note =
+    steering.action === "pause" ? undefined : await noteOn(context, id, plan, { text, repin });
   const steered: Steered = { id, status: summary.status, reasons: [], note };
-  for (const event of eventsOf(steering, summary)) {
-    const outcome = await records.submit(id, { type: "event", event, adopt });
-    const { status, reasons } = decisionOf<WorkstreamDecision>(id, outcome);
+  for (const event of plan.events) {
+    const { status, reasons } = await commit(context, id, event, plan, repin);
     steered.status = status;
     steered.reasons.push(...reasons);
   }
   return steered;
 }
 
-function eventsOf(steering: Steering, { status }: WorkstreamSummary): WorkstreamEvent[] {
-  if (steering.action === "pause") return [{ type: "pause" }];
-  if (steering.action === "interject") return [{ type: "human_message", text: steering.text }];
-  return eventsToResume(status, steering.text, steering.repin);
-}
+type WorkstreamPlan = Exclude<SteeringPlan, { via: "chain" }>;
 
-/** How to commit so that someone will act on it. */
-async function routeFor(
-  context: ServerContext,
-  id: string,
-  summary: WorkstreamSummary,
-  steering: Steering,
-): Promise<Route> {
-  const { text, repin } = { text: undefined, repin: undefined, ...steering };
-  const { harness, gated, adopted } = placesOf(context);
-  const { place, status, key } = summary;
-  if (place === harness || place === gated) {
-    return { decider: await harnessDecider(context, { gated: place === gated, repin }) };
-  }
-  const options = { place: OUTSIDE, clock: context.clock };
-  const decider = await Decider.create({ kind: "workstream", callbacks: {} }, options);
-  if (steering.action === "pause" || (status === "done" && !text)) return { decider };
-
-  const { host, policy } = await setupOf(context.store, key);
-  if (!host?.driver) {
-    const chain = await chainState(context.store, chainKeyOf(id));
-    const note = `It goes on when its own host (${place}) is running.`;
-    return { decider, note: chain ? boardNote(context, chain.dir) : note };
-  }
-  if (place !== adopted && isDriven(host.driver, summary)) {
-    const kept = `Process ${host.driver.pid} is driving it, under the policy that it started with.`;
-    return { decider, note: repin ? kept : undefined };
-  }
-  const current = await policyToAdopt(id, host);
-  return {
-    decider: await adoptedDecider(context, repin ? current : pinned(current, policy)),
-    adopt: true,
-    note: repin ? undefined : pinWarning(current, policy),
-  };
-}
-
-/** Refuses, before anything is committed, a launch that cannot work in this server's environment. */
-async function policyToAdopt(
-  id: string,
-  { command, cwd, checks, driver }: Launch,
-): Promise<Policy> {
+/** Refuses, before anything is committed, a takeover that cannot work in this server's environment. */
+async function planOrRefuse(context: ServerContext, id: string, steering: Steering) {
   try {
-    if (driver && isElsewhere(driver)) throw new Error(TREE_ELSEWHERE);
-    const [program = ""] = command;
-    if (!findCommand(program, cwd)) throw new Error(`"${program}" was not found`);
-    const policy = await localPolicy(cwd, checks);
-    if (policy.post_task?.model) openaiModel(policy.post_task);
-    return policy;
+    const planner = { now: nowAt(context), ownPlace: placesOf(context).adopted };
+    const plan = await planSteering(context.store, id, steering, planner);
+    if (plan.via === "takeover") requireModel(plan.policy);
+    return plan;
   } catch (error) {
+    if (!(error instanceof BadInput || hasCode(error, "invalid_policy"))) throw error;
     const advice = `To go on in a terminal: afterturn resume ${id}`;
     throw new Refusal("refused", "", `The server cannot drive it: ${messageOf(error)}. ${advice}`);
   }
+}
+
+function isHarnessPlace(context: ServerContext, place: string): boolean {
+  const { harness, gated } = placesOf(context);
+  return place === harness || place === gated;
+}
+
+function commit(
+  context: ServerContext,
+  id: string,
+  event: WorkstreamEvent,
+  plan: WorkstreamPlan,
+  repin: boolean | undefined,
+): Promise<WorkstreamDecision> {
+  if (plan.via === "takeover") {
+    return commitToWorkstream(adoptedHost(context, plan.policy), id, event, { adopt: true });
+  }
+  const { place, key } = plan.summary;
+  if (!isHarnessPlace(context, place)) return commitEvent(outsider(context), key, event);
+  const gated = place === placesOf(context).gated;
+  return commitToWorkstream(harnessHost(context, { gated, repin }), id, event);
+}
+
+/** What the person must know beyond the decision's own reasons. */
+async function noteOn(
+  context: ServerContext,
+  id: string,
+  plan: WorkstreamPlan,
+  { text, repin }: { text?: string; repin?: boolean },
+): Promise<string | undefined> {
+  const { place, status } = plan.summary;
+  if (plan.via === "takeover") return plan.warning;
+  if (plan.via === "driver") {
+    const kept = `Process ${plan.pid} is driving it, under the policy that it started with.`;
+    return repin ? kept : undefined;
+  }
+  if (isHarnessPlace(context, place) || (status === "done" && !text)) return undefined;
+  const chain = await chainState(context.store, chainKeyOf(id));
+  if (chain) return boardNote(context, chain.dir);
+  return `It goes on when its own host (${place}) is running.`;
 }
 
 const boardNote = (context: ServerContext, dir: string): string | undefined =>
@@ -135,7 +114,11 @@ export async function addCard(
   const { store, dir } = context;
   const policy = await localPolicy(dir, undefined);
   const [key, event] = await startOfChain(dir, { ...card, maxTurns: card.max_turns });
-  const { status, reasons } = await commit(store, key, event, { policy, place: placeOf(dir) });
+  const { status, reasons } = await commitEvent<ChainDecision>(
+    { store, policy, place: placeOf(dir) },
+    key,
+    event,
+  );
   return { id: chainIdOf(key), status, reasons };
 }
 
@@ -144,12 +127,10 @@ export async function resumeCard(
   id: string,
   resumption: { text?: string; repin?: boolean },
 ): Promise<Steered<ChainStatus>> {
-  const key = chainKeyOf(id);
-  const chain = await chainState(context.store, key);
+  const chain = await chainState(context.store, chainKeyOf(id));
   if (!chain?.cards.some((card) => card.id === id)) {
     throw new Refusal("not_found", "id", "there is no such card");
   }
-  const event = { type: "resume", ...resumption } as const;
-  const { status, reasons } = await commit(context.store, key, event, { place: OUTSIDE });
+  const { status, reasons } = await resumeChain(outsider(context), id, resumption);
   return { id, status, reasons, note: boardNote(context, chain.dir) };
 }

@@ -2,8 +2,8 @@
 import "../entry.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
+import { openStore } from "../runtime/store.ts";
 import { chooseStore } from "../runtime/store-choice.ts";
-import { openStore } from "../runtime/summaries.ts";
 import { logError } from "./context.ts";
 import type { Order, ThreadData } from "./pool.ts";
 import { startWork } from "./work.ts";

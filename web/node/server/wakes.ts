@@ -3,7 +3,7 @@ import type { Turn } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { contentsOf } from "../../host/views.ts";
-import { keyOf } from "../runtime/summaries.ts";
+import { keyOf } from "../runtime/store.ts";
 import { changesOf } from "./changes.ts";
 import { logError } from "./context.ts";
 

@@ -1,22 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Policy } from "../../../pkg/types.js";
-import { checkPerformers } from "../../host/checks.ts";
-import type { Decider } from "../../host/decider.ts";
-import { Driver, type Performers } from "../../host/driver.ts";
-import { createPostTasks, type PostTasks, postTaskPlace } from "../../host/post-task.ts";
-import type { WorkstreamDecision } from "../../host/workstreams.ts";
-import { agentTurn } from "../agents/agent.ts";
-import { followPolicy } from "../boards/cards.ts";
-import { openaiModel, registerModelKey } from "../models/openai.ts";
-import { endProcessGroup } from "../processes/run.ts";
-import { setupOf } from "../runtime/agent.ts";
+import { type PostTasks, postTaskPlace } from "../../host/post-task.ts";
 import { openBoard } from "../runtime/board/board.ts";
 import { placeOf } from "../runtime/board/chains.ts";
-import { proposeCard } from "../runtime/board/proposal.ts";
-import { projectCallbacks } from "../runtime/post-task.ts";
-import { keyOf } from "../runtime/summaries.ts";
-import { ANYWHERE, log, logError, placesOf, type ServerContext } from "./context.ts";
-import { adoptedDecider, harnessDecider, projectAt } from "./hosts.ts";
+import { type HostOptions, openHost } from "../runtime/host.ts";
+import { followPolicy } from "../runtime/policy.ts";
+import { ANYWHERE, openPostTasks } from "../runtime/post-task.ts";
+import { log, logError, placesOf, type ServerContext } from "./context.ts";
+import { adoptedHost, harnessHost } from "./hosts.ts";
 import { type Share, shareOf } from "./share.ts";
 
 const DRAIN_MS = 10_000;
@@ -32,63 +23,47 @@ export interface Work {
  * All that a worker does with a store, until `close`. It keeps nothing that another would need.
  * Only a server's threads have a `share`.
  */
-export async function startWork(whole: ServerContext, share?: Share): Promise<Work> {
-  const { dir, policy } = whole;
-  const shared = [
-    ...Object.values(placesOf(whole)),
-    ...[placeOf(dir), ANYWHERE].map(postTaskPlace),
-  ];
+export async function startWork(base: ServerContext, share?: Share): Promise<Work> {
+  const { dir, policy, clock } = base;
+  const shared = [...Object.values(placesOf(base)), ...[placeOf(dir), ANYWHERE].map(postTaskPlace)];
   const due =
-    (await whole.store.handOut?.(shared)) ??
-    (share ? shareOf(whole.store, share, shared) : whole.store).due;
+    (await base.store.handOut?.(shared)) ??
+    (share ? shareOf(base.store, share, shared) : base.store).due;
   let draining = false;
   const store: ServerContext["store"] = {
-    ...whole.store,
+    ...base.store,
     due: (...args) => (draining ? [] : due(...args)),
   };
-  const context = { ...whole, store };
+  const context = { ...base, store };
 
   const folders = new Map<string | undefined, Promise<PostTasks>>();
   function postTasksAt(folder: string | undefined, settings: Policy): Promise<PostTasks> {
-    const part = folders.get(folder) ?? openPostTasks({ ...context, policy: settings }, folder);
+    const part =
+      folders.get(folder) ??
+      openPostTasks({
+        store,
+        clock,
+        dir: folder ?? dir,
+        anywhere: !folder,
+        policy: settings,
+        onError: logError,
+      });
     folders.set(folder, part);
     return part;
   }
   const postTasks = policy.post_task?.model ? await postTasksAt(dir, policy) : undefined;
   if (postTasks) await postTasksAt(undefined, policy);
 
-  async function setupFor(id: string) {
-    const { host, policy = {} } = await setupOf(store, keyOf(id));
-    registerModelKey(policy.post_task);
-    return { launch: host, cwd: host?.cwd ?? dir, policy };
-  }
-
-  const common: Performers = {
-    ...checkPerformers(async (run) => projectAt((await setupFor(run.id)).cwd).runCheck(run)),
-    async post_task({ task_id, task }, { id }) {
-      const { launch, policy } = await setupFor(id);
-      const part = await postTasksAt(launch?.cwd, policy);
-      await part.send(task_id, { type: "task_finished", ...task }, { eventId: "finished" });
-    },
+  const common: Pick<HostOptions, "postTasks" | "onError"> = {
+    postTasks: ({ traits, policy = {} }) => postTasksAt(traits?.cwd, policy),
+    onError: logError,
   };
-  // The core keeps the turn on offer, where the stream of wakes finds it.
-  const offer = () => {};
-  const runAgent: Performers["turn"] = async (turn, execution) => {
-    const { launch } = await setupFor(execution.id);
-    if (!launch) throw new Error("its command is not stored");
-    return agentTurn(launch, { ...turn, ...execution });
-  };
-  const drive = (decider: Decider, turn: Performers["turn"]) => {
-    const options = { store, onError: logError, endProcess: endProcessGroup };
-    const driver = new Driver<WorkstreamDecision>(decider, options, { ...common, turn });
-    driver.watch();
-    return driver;
-  };
-  const drivers = [
-    drive(await harnessDecider(context, { gated: false }), offer),
-    drive(await harnessDecider(context, { gated: true }), offer),
-    drive(await adoptedDecider(context), runAgent),
+  const hosts = [
+    await openHost({ ...harnessHost(context, { gated: false }), ...common }),
+    await openHost({ ...harnessHost(context, { gated: true }), ...common }),
+    await openHost({ ...adoptedHost(context), ...common }),
   ];
+  for (const host of hosts) host.watch();
 
   // A board has one supervisor, which must hear at once of each card that ends.
   const board =
@@ -97,7 +72,7 @@ export async function startWork(whole: ServerContext, share?: Share): Promise<Wo
       : undefined;
 
   async function onEachPart(act: "tick" | "idle" | "close"): Promise<void> {
-    await Promise.all([...drivers, ...folders.values()].map(async (part) => (await part)[act]()));
+    await Promise.all([...hosts, ...folders.values()].map(async (part) => (await part)[act]()));
   }
   return {
     look: () => onEachPart("tick"),
@@ -112,23 +87,3 @@ export async function startWork(whole: ServerContext, share?: Share): Promise<Wo
     },
   };
 }
-
-/**
- * At the place that the folder's commands use, so it also takes up what they have left. That of
- * tasks without a folder is any worker's, and so reads no file.
- */
-const openPostTasks = (
-  { store, dir, policy, clock }: ServerContext,
-  folder?: string,
-): Promise<PostTasks> =>
-  createPostTasks({
-    ...projectCallbacks(store, folder ?? dir),
-    ...(!folder && { readFile: undefined }),
-    propose: ({ request }) => proposeCard(store, folder ?? dir, policy, request),
-    callModel: openaiModel(policy.post_task),
-    store,
-    policy,
-    clock,
-    place: folder ? placeOf(folder) : ANYWHERE,
-    onError: logError,
-  });

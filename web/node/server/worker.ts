@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openaiModel } from "../models/openai.ts";
 import { localPolicy } from "../runtime/policy.ts";
-import { openStore } from "../runtime/summaries.ts";
+import { requireModel } from "../runtime/post-task.ts";
+import { openStore } from "../runtime/store.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { printable, printJson } from "../terminal/output.ts";
 import { logError } from "./context.ts";
@@ -14,7 +14,7 @@ export async function worker({ json }: { json?: boolean }): Promise<number> {
   const dir = process.cwd();
   const policy = await localPolicy(dir, undefined);
   // A missing key is said before a store is created.
-  if (policy.post_task?.model) openaiModel(policy.post_task);
+  requireModel(policy);
 
   const stop = new AbortController();
   onInterrupt(() => stop.abort());

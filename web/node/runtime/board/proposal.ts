@@ -1,9 +1,8 @@
 import type { ChainEvent, Policy, PromotionRequest } from "../../../../pkg/types.js";
-import { Decider } from "../../../host/decider.ts";
-import { Records } from "../../../host/records.ts";
 import type { Store } from "../../../host/store.ts";
 import { sha256 } from "../../tree/snapshot.ts";
-import { boardIdOf, chainKeyOf, placeOf } from "./chains.ts";
+import { commitEvent } from "../commit.ts";
+import { boardKeyOf, chainKeyOf, placeOf } from "./chains.ts";
 
 /** Puts a card that waits for a person on the board of `dir`, and gives its id. */
 export async function proposeCard(
@@ -14,14 +13,10 @@ export async function proposeCard(
 ): Promise<string> {
   // Both ids follow from the task, so a repeat after a crash adds no second card.
   const card = sha256(origin_task_id).slice(0, 8);
-  const id = `proposal of ${origin_task_id}`;
+  const eventId = `proposal of ${origin_task_id}`;
   const [title = "", ...rest] = objective.split("\n");
-  const [board, body] = [`board/${boardIdOf(dir)}`, rest.join("\n")];
+  const [board, body] = [boardKeyOf(dir), rest.join("\n")];
   const event: ChainEvent = { type: "added", board, dir, title, body, proposed: true };
-  const decider = await Decider.create(
-    { kind: "", callbacks: {} },
-    { policy, place: placeOf(dir) },
-  );
-  await new Records(store, decider).submit(chainKeyOf(card), { type: "event", event, id });
+  await commitEvent({ store, policy, place: placeOf(dir) }, chainKeyOf(card), event, { eventId });
   return card;
 }

@@ -1,21 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { ChainResult, ChainWork, HostTraits, Policy } from "../../../../pkg/types.js";
+import type { ChainResult, ChainWork, Policy } from "../../../../pkg/types.js";
 import type { PostTasks } from "../../../host/post-task.ts";
 import type { Store } from "../../../host/store.ts";
 import type { Log } from "../../../host/supervisor/log.ts";
 import { contentsOf } from "../../../host/views.ts";
-import {
-  createWorkstreams,
-  type WorkstreamDecision,
-  type WorkstreamSummary,
-  type Workstreams,
-} from "../../../host/workstreams.ts";
+import type { WorkstreamDecision, WorkstreamSummary } from "../../../host/workstreams.ts";
 import { agentOf, agentTurn, editWarning } from "../../agents/agent.ts";
-import { registerModelKey } from "../../models/openai.ts";
-import { findCommand } from "../../processes/run.ts";
 import type { Worktree } from "../../worktrees/worktree.ts";
-
-const TAKEOVER_POLL_MS = 100;
+import { requireCommand } from "../agent.ts";
+import { driveUntilSettled, openHost } from "../host.ts";
 
 export interface CardOptions {
   store: Store;
@@ -42,57 +34,39 @@ export async function workCard(
   const { store, policy, signal, stateDir } = options;
   const cwd = worktree.dir;
   const agent = agentOf(work.command);
-  const [program = ""] = agent.command;
   await worktree.fingerprint();
-  if (!findCommand(program, cwd)) {
-    throw new Error(`the agent command "${program}" was not found, or is not executable`);
-  }
+  requireCommand(agent.command, cwd);
   const warning = !is_review && editWarning(agent);
   if (warning) options.log(`${card}: ${warning}`, "notice");
 
-  registerModelKey(policy.post_task);
   const project = worktree.project();
-  // `status` lists a workstream under `cwd`.
-  const traits: HostTraits = { cwd: worktree.checkout, forgetful: true, answer_only: is_review };
-  const workstreams = await createWorkstreams({
-    ...project,
-    runCheck: is_review ? undefined : project.runCheck,
-    postTasks: is_review ? undefined : options.postTasks,
+  const postTasks = is_review ? undefined : options.postTasks;
+  const host = await openHost({
     store,
-    policy: { ...policy, workstream: { ...policy.workstream, max_wakes } },
-    agent: traits,
     place: `caller:run-card-${card}`,
-    turn: (turn) => agentTurn({ ...agent, cwd }, turn, { stateDir }),
+    config: {
+      policy: { ...policy, workstream: { ...policy.workstream, max_wakes } },
+      // `status` lists a workstream under `cwd`, so that is the user's folder and not the worktree.
+      traits: { cwd: worktree.checkout, forgetful: true, answer_only: is_review },
+      project: { ...project, runCheck: is_review ? undefined : project.runCheck },
+      postTask: !!postTasks,
+      turn: (turn) => agentTurn({ ...agent, cwd }, turn, { stateDir }),
+    },
+    postTasks: postTasks && (() => postTasks),
     onDecision: options.onCardDecision,
     onError: options.onError,
   });
-  const close = () => void workstreams.close();
+  const close = () => void host.close();
   signal.addEventListener("abort", close);
   try {
     signal.throwIfAborted();
-    // Queued together, so that no turn starts between them.
-    await Promise.all(
-      events.map((event, index) =>
-        workstreams.send(card, event, { adopt: true, eventId: `${event_id}-${index}` }),
-      ),
-    );
-    const summary = await settledHere(workstreams, card, signal);
+    const summary = await driveUntilSettled(host, card, events, event_id);
     // The hand-over to post-task work may still be on its way.
-    if (options.postTasks) await workstreams.idle();
+    if (postTasks) await host.idle();
     return await resultOf(store, summary);
   } finally {
     signal.removeEventListener("abort", close);
-    await workstreams.close();
-  }
-}
-
-/** A workstream that was left long ago reads as held until its new driver has committed. */
-async function settledHere(workstreams: Workstreams, card: string, signal: AbortSignal) {
-  for (;;) {
-    await workstreams.tick();
-    const summary = await workstreams.settled(card);
-    if (summary.reasons.every(({ code }) => code !== "driver_gone")) return summary;
-    await sleep(TAKEOVER_POLL_MS, undefined, { signal });
+    await host.close();
   }
 }
 

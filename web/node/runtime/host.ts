@@ -1,0 +1,97 @@
+// The runtime: the one way to open a workstream host on this machine. `run` and `resume`, hooks,
+// the board's cards and the server differ only in the `HostOptions` that they pass.
+//
+// It needs a store (store.ts), a place, and a `WorkstreamConfig` (config.ts): a policy (policy.ts,
+// pinning.ts), a project (project.ts) and an agent (agent.ts). A process that only reports an event,
+// and leaves its effects to others, uses commit.ts instead. What a person asks for goes through
+// steering.ts.
+//
+// What always holds:
+// - A decision is committed before any of its effects starts.
+// - A host performs only the effects of records at its own place.
+// - Processes that a killed host left behind are ended before their work is tried again.
+// - Nothing here prints, handles a signal or exits. That is for the commands.
+
+import type {
+  HostTraits,
+  ProcessGroup,
+  WorkstreamEvent,
+  WorkstreamOutput,
+} from "../../../pkg/types.js";
+import { checkPerformers } from "../../host/checks.ts";
+import { Driver, type Execution, type Performers } from "../../host/driver.ts";
+import type { PostTasks } from "../../host/post-task.ts";
+import type { Awaitable } from "../../host/store.ts";
+import { contentsOf } from "../../host/views.ts";
+import {
+  settled,
+  type WorkstreamDecision,
+  type WorkstreamSummary,
+} from "../../host/workstreams.ts";
+import { type Submitter, type WorkstreamConfig, workstreamDecider } from "./config.ts";
+import { retryInOutage } from "./outage.ts";
+import { keyOf } from "./store.ts";
+
+export interface HostOptions<Traits extends HostTraits = HostTraits> extends Submitter<Traits> {
+  /** The post-task part that takes a workstream's finished task, if its config has `postTask`. */
+  postTasks?(config: WorkstreamConfig): Awaitable<Pick<PostTasks, "send">>;
+  onDecision?(decision: HostDecision): void;
+  onError?(error: unknown, id?: string): void;
+}
+
+export type HostDecision = WorkstreamDecision & Pick<WorkstreamOutput, "last_run">;
+
+export type Host = Driver<HostDecision>;
+
+/** The host looks for due work while one of its effects runs, and after `watch()` until `close()`. */
+export async function openHost<Traits extends HostTraits>(
+  options: HostOptions<Traits>,
+): Promise<Host> {
+  const { store, config, postTasks, onDecision, onError } = options;
+
+  async function configOf({ id, signal }: Execution): Promise<WorkstreamConfig> {
+    if (typeof config !== "function") return config;
+    const read = () => contentsOf<{ phase: unknown }, Traits>(store, keyOf(id));
+    return config(await retryInOutage(read, signal));
+  }
+
+  const performers: Performers = {
+    ...checkPerformers(async (run) =>
+      required((await configOf(run)).project?.runCheck, "checks")(run),
+    ),
+    turn: async ({ type, ...turn }, execution) =>
+      required((await configOf(execution)).turn, "turns")({ ...turn, ...execution }),
+    async post_task({ task_id, task }, execution) {
+      const part = await required(postTasks, "post-task work")(await configOf(execution));
+      await part.send(task_id, { type: "task_finished", ...task }, { eventId: "finished" });
+    },
+  };
+  const decider = await workstreamDecider(options);
+  return new Driver(decider, { store, endProcess, onDecision, onError }, performers);
+}
+
+/** Takes a workstream over, sends it `events`, and drives it until it settles. */
+export async function driveUntilSettled(
+  host: Host,
+  id: string,
+  events: WorkstreamEvent[],
+  eventId?: string,
+): Promise<WorkstreamSummary> {
+  host.watch();
+  // Queued together, so that no turn starts between them.
+  await Promise.all(
+    events.map((event, index) =>
+      host.send(id, event, { adopt: true, eventId: eventId && `${eventId}-${index}` }),
+    ),
+  );
+  return settled(host, id);
+}
+
+function required<T>(callback: T | undefined, work: string): T {
+  if (!callback) throw new Error(`this host does not perform ${work}`);
+  return callback;
+}
+
+/** Loaded on first use, since most of a hook's stops start no process. */
+const endProcess = async (group: ProcessGroup): Promise<void> =>
+  (await import("../processes/group.ts")).endProcessGroup(group);

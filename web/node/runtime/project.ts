@@ -1,0 +1,19 @@
+import type { ProjectCallbacks } from "../../host/project.ts";
+
+export type Project = Required<ProjectCallbacks>;
+
+/** The gate's callbacks for the folder `root`. Their code loads on first use, since most hooks use none. */
+export function projectAt(root: string): Project {
+  let loading: Promise<Project> | undefined;
+  const load = () => {
+    loading ??= import("../checks/local-project.ts").then(({ localProject }) => localProject(root));
+    return loading;
+  };
+  return {
+    runCheck: async (run) => (await load()).runCheck(run),
+    readFile: async (args) => (await load()).readFile(args),
+    exists: async (args) => (await load()).exists(args),
+    fingerprint: async (args) => (await load()).fingerprint(args),
+    changes: async (args) => (await load()).changes(args),
+  };
+}
