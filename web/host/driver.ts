@@ -9,9 +9,11 @@ import { memoryStore } from "./stores/memory.ts";
 
 const POLL_MS = 1_000;
 const RENEW_MS = 5_000;
+/** After a gap in polling, how long other hosts get to renew their leases before any is expired. */
+const GRACE_MS = 3_000;
 const DUE_PER_TICK = 1_000;
-/** How long a record that cannot be decided is left alone, so that it costs only itself. */
-const SHUN_MS = 30_000;
+/** How long a record that cannot be decided is skipped, so that it does not hold up the rest. */
+const SKIP_MS = 30_000;
 
 export interface DriverOptions<D> extends DeciderOptions {
   /** In memory by default. */
@@ -45,26 +47,39 @@ export type Performers = {
   [Type in Work["type"]]?: (work: Extract<Work, { type: Type }>, execution: Execution) => unknown;
 };
 
+/** One attempt at an effect by this driver. */
 interface Job {
   effect: number;
   /** 0 until it is claimed. */
   attempt: number;
+  /** A time no later than the start of its current lease. */
   renewedAt: number;
+  /** The claim or renewal that is under way. It never rejects. */
+  leasing?: Promise<unknown>;
   abort: AbortController;
   done?: Promise<void>;
 }
 
-/** The one loop: commit each decision, then perform its effects and feed back their results. */
+/**
+ * The one loop: commit each decision, then perform its effects and feed back their results.
+ *
+ * An effect is claimed under a lease, which is renewed while it runs. A tick makes the core expire
+ * the record's lapsed leases, so a driver renews its own before it submits one. Sleep, a slow read
+ * and an outage of the store therefore cost it no work, unless another host has taken that work.
+ */
 export class Driver<D extends Decision> {
   readonly store: Store;
   readonly #records: Records;
   readonly #clock: Clock;
   readonly #jobs = new Map<string, Job[]>();
-  readonly #looking = new Set<string>();
-  readonly #shunnedAt = new Map<string, number>();
+  readonly #ticking = new Set<string>();
+  readonly #skippedAt = new Map<string, number>();
   readonly #listeners = new Set<(decision: D) => void>();
   readonly #waiters = new Set<{ id: string; resume(): void }>();
   #cancelPoll?: () => void;
+  /** When the store last answered a poll. Undefined unless a timer is polling. */
+  #polledAt?: number;
+  #gapEndedAt?: number;
   #watching = false;
   #closed = false;
 
@@ -82,7 +97,7 @@ export class Driver<D extends Decision> {
     return this.#submit(id, { type: "event", event, id: eventId, adopt });
   }
 
-  /** Keeps looking for due work until `close`. Otherwise it looks only while effects run. */
+  /** Keeps ticking for due work until `close`. Otherwise it looks only while effects run. */
   watch(): void {
     this.#watching = true;
     this.#schedulePoll();
@@ -112,18 +127,29 @@ export class Driver<D extends Decision> {
     const now = this.#clock.now();
     this.#resumeWaiters();
     for (const [id, jobs] of this.#jobs) {
-      // Queued ahead of the look below, so that a host that slept does not expire its own work.
-      const stale = (job: Job) => job.attempt > 0 && Math.abs(now - job.renewedAt) >= RENEW_MS;
-      for (const job of jobs.filter(stale)) void this.#renew(id, job);
+      for (const job of jobs) void this.#keepLease(id, job);
     }
-    for (const [id, at] of this.#shunnedAt) {
-      if (Math.abs(now - at) >= SHUN_MS) this.#shunnedAt.delete(id);
+    for (const [id, at] of this.#skippedAt) {
+      if (Math.abs(now - at) >= SKIP_MS) this.#skippedAt.delete(id);
     }
-    const limit = DUE_PER_TICK + this.#looking.size + this.#shunnedAt.size;
+    const limit = DUE_PER_TICK + this.#ticking.size + this.#skippedAt.size;
     const due = await fromStore(() => this.store.due([this.decider.place], now, limit));
+    if (this.#isInGrace()) return;
     const prefix = this.decider.keyOf("");
     const ids = due.filter(({ key }) => key.startsWith(prefix));
-    await Promise.all(ids.map(({ key }) => this.#look(key.slice(prefix.length))));
+    await Promise.all(ids.map(({ key }) => this.#tickRecord(key.slice(prefix.length))));
+  }
+
+  /**
+   * Notes that the store has answered a poll. A long gap before it means that the machine slept or
+   * the store was down, so the other hosts at this place have had no chance to renew either.
+   */
+  #isInGrace(): boolean {
+    if (this.#polledAt === undefined) return false;
+    const now = this.#clock.now();
+    if (now - this.#polledAt > RENEW_MS) this.#gapEndedAt = now;
+    this.#polledAt = now;
+    return this.#gapEndedAt !== undefined && Math.abs(now - this.#gapEndedAt) < GRACE_MS;
   }
 
   /** Resolves when no effect is running, for this record or for any. */
@@ -144,17 +170,20 @@ export class Driver<D extends Decision> {
     await this.idle();
   }
 
-  async #look(id: string): Promise<void> {
-    if (this.#closed || this.#looking.has(id) || this.#shunnedAt.has(id)) return;
-    this.#looking.add(id);
+  async #tickRecord(id: string): Promise<void> {
+    if (this.#closed || this.#ticking.has(id) || this.#skippedAt.has(id)) return;
+    this.#ticking.add(id);
     try {
-      await this.#submit(id, { type: "tick" });
+      const jobs = () => this.#jobs.get(id) ?? [];
+      await Promise.all(jobs().map((job) => this.#keepLease(id, job)));
+      const mayLapse = (job: Job) => job.attempt === 0 || this.#leaseAge(job) >= 2 * RENEW_MS;
+      if (!jobs().some(mayLapse)) await this.#submit(id, { type: "tick" });
     } catch (error) {
       // An outage is no fault of this record's, and may end at any moment.
-      if (!hasCode(error, "store_failed")) this.#shunnedAt.set(id, this.#clock.now());
+      if (!hasCode(error, "store_failed")) this.#skippedAt.set(id, this.#clock.now());
       this.#report(error, id);
     } finally {
-      this.#looking.delete(id);
+      this.#ticking.delete(id);
     }
   }
 
@@ -163,6 +192,10 @@ export class Driver<D extends Decision> {
     const decision = decisionOf<D>(id, outcome);
     if (outcome.entry) this.announce(decision);
     this.#act(id, outcome);
+    // A claim ends the processes that a dead host left, but a record at rest will see no claim.
+    if (outcome.entry && outcome.due.length === 0 && !this.#jobs.has(id)) {
+      await this.#endProcesses(outcome.leftovers).catch((error) => this.#report(error, id));
+    }
     return decision;
   }
 
@@ -199,21 +232,33 @@ export class Driver<D extends Decision> {
     }
   }
 
+  async #endProcesses(groups: ProcessGroup[]): Promise<void> {
+    for (const group of groups) await this.options.endProcess?.(group);
+  }
+
+  async #claim(id: string, job: Job, leftovers: ProcessGroup[]): Promise<Work | undefined> {
+    await this.#endProcesses(leftovers);
+    // The lease runs from the start of the decision, however long its reads take.
+    job.renewedAt = this.#clock.now();
+    const { effects } = await this.#submit(id, { type: "claim", effect: job.effect });
+    const claimed = effects.find((candidate) => candidate.id === job.effect);
+    if (!claimed) return undefined;
+    job.attempt = claimed.attempt;
+    if (this.#leaseAge(job) >= RENEW_MS) await this.#renew(id, job);
+    return claimed.work;
+  }
+
   async #execute(id: string, job: Job, leftovers: ProcessGroup[]): Promise<void> {
-    for (const group of leftovers) await this.options.endProcess?.(group);
-    const { effect } = job;
-    const { effects } = await this.#submit(id, { type: "claim", effect });
-    const claimed = effects.find((candidate) => candidate.id === effect);
-    if (!claimed) return;
-    const { attempt, work } = claimed;
-    Object.assign(job, { attempt, renewedAt: this.#clock.now() });
+    const work = await whileLeasing(job, this.#claim(id, job, leftovers));
+    if (!work) return;
+    const { effect, attempt } = job;
     const { signal } = job.abort;
     try {
       signal.throwIfAborted();
       const onProcess = (group: ProcessGroup) => void this.#renew(id, job, group);
       const result = await this.#perform(effect, work, { id, signal, onProcess });
       signal.throwIfAborted();
-      await this.#insist(id, { type: "result", effect, attempt, result });
+      await this.#submitWithRetry(id, { type: "result", effect, attempt, result });
     } catch (error) {
       const cause = this.#closed ? "its host shut down" : messageOf(error);
       await this.#submit(id, { type: "failed", effect, attempt, cause });
@@ -223,7 +268,7 @@ export class Driver<D extends Decision> {
   async #perform(effect: number, work: Work, execution: Execution): Promise<unknown> {
     if (work.type === "send") {
       const eventId = `${this.decider.keyOf(execution.id)}#${effect}`;
-      // An event that the other record has outgrown needs no second try.
+      // An event that the other record refuses as stale needs no second try.
       await this.send(work.to, work.event, { eventId }).catch((error) => {
         if (!hasCode(error, "stale")) throw error;
       });
@@ -234,8 +279,8 @@ export class Driver<D extends Decision> {
     return performer(work as never, execution);
   }
 
-  /** A result may have been paid for, so it outlasts a store that is briefly down. */
-  async #insist(id: string, input: Input): Promise<unknown> {
+  /** For a result, which may have been paid for and so must outlast an outage of the store. */
+  async #submitWithRetry(id: string, input: Input): Promise<unknown> {
     for (;;) {
       try {
         return await this.#submit(id, input);
@@ -247,25 +292,39 @@ export class Driver<D extends Decision> {
     }
   }
 
+  #leaseAge({ renewedAt }: Job): number {
+    return Math.abs(this.#clock.now() - renewedAt);
+  }
+
+  /** Renews the job's lease if that is due, and resolves once no claim or renewal is under way. */
+  async #keepLease(id: string, job: Job): Promise<void> {
+    if (job.leasing) await job.leasing;
+    else if (job.attempt > 0 && this.#leaseAge(job) >= RENEW_MS) {
+      await whileLeasing(job, this.#renew(id, job));
+    }
+  }
+
   async #renew(id: string, job: Job, process?: ProcessGroup): Promise<void> {
-    const { renewedAt } = job;
-    job.renewedAt = this.#clock.now();
+    const startedAt = this.#clock.now();
     try {
       await this.#submit(id, { type: "renew", effect: job.effect, attempt: job.attempt, process });
     } catch (error) {
-      if (hasCode(error, "stale") || isDamage(error)) job.abort.abort();
-      // Still owed, or the first tick after an outage would expire this host's own work.
-      else job.renewedAt = renewedAt;
       this.#report(error, id);
+      // After any other fault the lease may still be ours, and the next tick tries again.
+      if (!hasCode(error, "stale") && !isDamage(error)) return;
+      job.abort.abort();
     }
+    job.renewedAt = startedAt;
   }
 
   #schedulePoll(): void {
     if (this.#closed || !(this.#watching || this.#jobs.size > 0)) {
       this.#cancelPoll?.();
       this.#cancelPoll = undefined;
+      this.#polledAt = undefined;
       return;
     }
+    if (this.#clock.schedule) this.#polledAt ??= this.#clock.now();
     this.#cancelPoll ??= this.#clock.schedule?.(() => {
       this.#cancelPoll = undefined;
       this.#schedulePoll();
@@ -278,5 +337,15 @@ export class Driver<D extends Decision> {
     if (hasCode(error, "stale")) return;
     if (this.options.onError) this.options.onError(error, id);
     else console.error("afterturn:", id ?? "", error);
+  }
+}
+
+/** Makes a claim or a renewal the job's `leasing` until it ends. */
+async function whileLeasing<T>(job: Job, step: Promise<T>): Promise<T> {
+  job.leasing = step.catch(() => {});
+  try {
+    return await step;
+  } finally {
+    job.leasing = undefined;
   }
 }

@@ -1,7 +1,9 @@
 import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
+import { isDamage } from "../../host/errors.ts";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
-import { summaryAt, withDamageSeen } from "../../host/views.ts";
+import { summaryAt, unreadable, withDamageSeen } from "../../host/views.ts";
 import { keyOf } from "../runtime/store.ts";
+import { withLiveDriverSeen } from "../runtime/summaries.ts";
 import { STATUSES } from "../terminal/wording.ts";
 import { changesOf } from "./changes.ts";
 import { nowAt, type ServerContext } from "./context.ts";
@@ -27,7 +29,7 @@ const textOf = ({ id, title, dir, reasons }: WorkstreamRow): string =>
 export class Overviews {
   readonly #rows = new Map<string, WorkstreamRow>();
   /** Summaries that may read differently once they are overdue, without any commit. */
-  readonly #timed = new Map<string, { stored: string; due_at: number; wasTried?: boolean }>();
+  readonly #timed = new Map<string, { stored: string; due_at: number; wasInspected?: boolean }>();
   #recent: string[] = [];
   #mark?: string;
   #queue: Promise<unknown> = Promise.resolve();
@@ -67,16 +69,16 @@ export class Overviews {
   async #catchUp(): Promise<void> {
     const now = nowAt(this.context);
     const query = this.#mark === undefined ? { prefix: PREFIX } : { changedAfter: this.#mark };
-    this.#mark = await changesOf(this.context.store, query, ({ key, summary }) => {
+    this.#mark = await changesOf(this.context.store, query, async ({ key, summary }) => {
       this.#recordChange(key);
-      if (key.startsWith(PREFIX)) this.#read(key, summary, now);
+      if (key.startsWith(PREFIX)) await this.#read(key, summary, now);
     });
     for (const [key, timed] of this.#timed) {
       if (timed.due_at >= now) continue;
-      let summary = summaryAt(key, timed.stored, now);
-      if (!timed.wasTried && timed.due_at + OVERDUE_MS < now) {
+      let summary = await this.#summaryAt(key, timed.stored, now);
+      if (!timed.wasInspected && timed.due_at + OVERDUE_MS < now) {
         summary = await withDamageSeen(this.context.store, summary);
-        timed.wasTried = true;
+        timed.wasInspected = true;
       }
       if (summary.status === this.#rows.get(key)?.status) continue;
       this.#rows.set(key, rowOf(summary));
@@ -91,8 +93,17 @@ export class Overviews {
     this.#recent.push(key);
   }
 
-  #read(key: string, stored: string, now: number): void {
+  async #summaryAt(key: string, stored: string, now: number): Promise<Summary> {
     const summary = summaryAt(key, stored, now);
+    return withLiveDriverSeen(this.context.store, summary).catch((error) => {
+      // One damaged record must not hide the rest.
+      if (isDamage(error)) return unreadable(summary, error);
+      throw error;
+    });
+  }
+
+  async #read(key: string, stored: string, now: number): Promise<void> {
+    const summary = await this.#summaryAt(key, stored, now);
     const { status, due_at } = summary;
     this.#rows.set(key, rowOf(summary));
     if (due_at === null || status === "needs_human") this.#timed.delete(key);
