@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import type { Decision, Replayed } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
@@ -14,9 +13,9 @@ import { counted, sentences } from "../terminal/wording.ts";
 export function exportCommand(id: string): Promise<number> {
   return withWorkstream(id, async (store) => {
     for await (const line of exportJournal(store, keyOf(id))) {
-      // A reader that has gone, such as `head`, ends the wait with an error.
-      if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain").catch(() => {});
-      if (process.stdout.destroyed) break;
+      const failure = await new Promise((written) => process.stdout.write(`${line}\n`, written));
+      // Whether that fails the command is decided at its exit.
+      if (failure) break;
     }
     return EXIT.ok;
   });

@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { AfterturnError } from "../entry.ts";
 import { BadInput } from "../errors.ts";
 import { chooseStore } from "../runtime/store-choice.ts";
-import { EXIT } from "../terminal/exit.ts";
+import { EXIT, failOnLostOutput, ignoreHangupWithoutTerminal } from "../terminal/exit.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 
@@ -209,8 +209,8 @@ program
     process.exitCode = await (await import("../server/worker.ts")).worker(options);
   });
 
-// A reader that has seen enough, such as `head`, must not end an agent's work.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+ignoreHangupWithoutTerminal();
+failOnLostOutput();
 
 try {
   await program.parseAsync(ours);

@@ -7,7 +7,8 @@ import type { HostTraits } from "../../../pkg/types.js";
 import { decisionOf } from "../../host/decision.ts";
 import type { Store } from "../../host/store.ts";
 import { contentsIn } from "../../host/views.ts";
-import { commitToWorkstream } from "../runtime/commit.ts";
+import { redactJson, registerModelKey } from "../processes/secrets.ts";
+import { commitToWorkstream, killLeftovers } from "../runtime/commit.ts";
 import { type Submitter, workstreamDecider } from "../runtime/config.ts";
 import { conversationPolicy, hasPinChanged } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
@@ -35,25 +36,32 @@ export interface Conversation {
 /** No conversation belongs here, so the core reads no fact for an event from this place. */
 const OUTSIDE = "caller:hook";
 
-/** These never start a workstream. */
+/** These break off whatever is under way, and never start a workstream. */
 const ENDINGS = ["interrupt", "hook_error", "hook_end"];
 
 export async function report(
   store: Store,
   conversation: Conversation,
-  event: ConversationEvent,
+  reported: ConversationEvent,
 ): Promise<Reply> {
   const { id, onFault } = conversation;
   const state = (await store.load(keyOf(id)))?.state;
-  if (!state && ENDINGS.includes(event.type)) return {};
+  if (!state && ENDINGS.includes(reported.type)) return {};
   const stored = state ? contentsIn<{ phase: unknown; pinning: unknown }>(state) : undefined;
+  registerModelKey(stored?.setup.policy?.post_task);
+  // The client ran the agent, so its words have not been through `runProcess`.
+  const event = reported.type === "tool_used" ? reported : redactJson(reported);
   const root = stored?.setup.host?.cwd ?? rootOf(conversation);
   const traits: HostTraits = { hooked: true, cwd: root };
   const outsider: Submitter = { store, place: OUTSIDE, config: { traits } };
   // A place for each conversation, or one hook would run another's checks.
   const place = `${OUTSIDE}-${id}`;
+  // A stop's hook that was killed has left its checks running.
+  const endOrphanedChecks = () =>
+    killLeftovers({ store, place, config: { traits, policy: stored?.setup.policy } }, id);
   if (event.type !== "hook_prompt" && event.type !== "hook_stop") {
     await commitToWorkstream(outsider, id, event);
+    if (ENDINGS.includes(event.type)) await endOrphanedChecks();
     return {};
   }
 
@@ -72,6 +80,7 @@ export async function report(
   const config = { policy, traits, project: projectAt(root), lastRun };
   if (event.type === "hook_prompt") {
     await commitToWorkstream({ store, place, config }, id, event, { adopt: true });
+    await endOrphanedChecks();
     return {
       systemMessage: warning && `Afterturn: ${warning} Run: afterturn resume ${id} --repin`,
     };

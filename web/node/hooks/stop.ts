@@ -4,6 +4,7 @@ import type { HookEvent, ReasonCode } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
+import { STOP_SIGNALS } from "../processes/signals.ts";
 import type { WorkstreamConfig } from "../runtime/config.ts";
 import { type HostDecision, openHost } from "../runtime/host.ts";
 import { howToRepin, sentences } from "../terminal/wording.ts";
@@ -46,7 +47,7 @@ export async function answerStop(
     onError: onFault,
   });
   // Exiting ends the checks' processes, which a signal's default would leave running.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => process.exit(0));
   const seconds = event.timeout_seconds - Math.min(MARGIN_SECONDS, event.timeout_seconds / 4);
   const deadline = setTimeout(
     () => host.send(id, { type: "hook_timeout" }).catch(onFault),

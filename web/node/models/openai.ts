@@ -3,7 +3,7 @@ import type { ModelResult, PostTaskPolicy } from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";
 import type { PostTaskCallbacks } from "../../host/post-task.ts";
 import { providerErrorOf } from "../../host/provider-error.ts";
-import { redact, registerSecret } from "../processes/secrets.ts";
+import { redactJson, registerSecret } from "../processes/secrets.ts";
 
 /** Node's fetch waits no longer than this for a response to begin. */
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -25,7 +25,7 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
   return async ({ route, messages, tools, max_output_tokens, signal }) => {
     const request = {
       model: route.model,
-      messages: messages as OpenAI.ChatCompletionMessageParam[],
+      messages: redactJson(messages) as OpenAI.ChatCompletionMessageParam[],
       tools: tools.length > 0 ? (tools as OpenAI.ChatCompletionTool[]) : undefined,
       [limit]: max_output_tokens,
     };
@@ -37,13 +37,14 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
       const options = { signal: AbortSignal.any([signal, late.signal]) };
       const call = (await client).chat.completions.create(request, options);
       const { data, response } = await call.withResponse();
-      return withoutKey(resultOf(data, response.status));
+      return redactJson(resultOf(data, response.status));
     } catch (thrown) {
       const error = providerErrorOf(thrown);
       // "Connection error." alone does not tell a bad certificate from a reset.
       if (!error.status && error.codes?.length) error.message += ` (${error.codes.join(", ")})`;
       if (late.signal.aborted) error.message = `no answer within ${seconds} s`;
-      return withoutKey({ error });
+      // Providers quote the key that they refuse.
+      return redactJson({ error });
     } finally {
       clearTimeout(timer);
     }
@@ -125,10 +126,3 @@ const textOf = (content: string | null | { type: string; text?: string }[]) =>
   Array.isArray(content)
     ? content.map(({ type, text }) => (type === "text" ? text : "")).join("")
     : content;
-
-/** A result goes into the journal, and providers quote the key that they refuse. */
-function withoutKey(result: ModelResult): ModelResult {
-  return JSON.parse(JSON.stringify(result), (_, value) =>
-    typeof value === "string" ? redact(value) : value,
-  );
-}

@@ -34,6 +34,13 @@ export function killProcessGroupNow(group: ProcessGroup): void {
   send("SIGKILL", followTree(group)());
 }
 
+/** The same for every group that this process started, on any of its threads. */
+export function killChildGroupsNow(): void {
+  for (const { pid, parent, group } of listProcesses()) {
+    if (parent === process.pid && group === pid) killProcessGroupNow(groupLedBy(pid));
+  }
+}
+
 /** Lists the tree's live processes, remembering them: a parent's death erases the link. */
 function followTree(group: ProcessGroup): () => ProcessRow[] {
   const boot = bootId();

@@ -104,7 +104,7 @@ async function watch(
     // A helper such as `tee` may still be passing on the last of the output.
     void drain(closed).then(stop);
   });
-  // The process inherits the model's key, and what it prints goes into the journal.
+  // The process inherits our secrets, and what it prints is stored and shown.
   const outputs = (["stdout", "stderr"] as const).map((stream) => {
     const output = redactStream((bytes) => guarded(() => options.onOutput(stream, bytes)));
     child[stream]?.on("data", output.write);

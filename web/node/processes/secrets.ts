@@ -1,46 +1,77 @@
+// Replaces secrets with "[key]" in text that is about to be stored, shown or sent to a model. They
+// are the secret-looking values in this process's environment, and any that have been registered.
+
 import type { PostTaskPolicy } from "../../../pkg/types.js";
+import { secretsIn } from "./secret-variables.ts";
 
-/** A shorter key is a placeholder for a local server, and would match ordinary words. */
+/** A shorter value is a placeholder, and would match ordinary words. */
 const SHORTEST_SECRET = 7;
+const MASK = "[key]";
 
-const secrets = new Set<string>();
+const registered = new Set<string>();
 
-/** From now on, `redact` hides this ASCII text. */
+/** For a secret that is not in the environment, or not under a secret-looking name. */
 export function registerSecret(secret: string): void {
-  if (secret.length >= SHORTEST_SECRET) secrets.add(secret);
-}
-
-export const redact = (text: string): string =>
-  [...secrets].reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text);
-
-/** Passes a stream on redact. An end that may begin a secret waits for what follows. */
-export function redactStream(pass: (bytes: Uint8Array) => void) {
-  let held = "";
-  // In Latin-1 each byte is one character, so any encoding comes through unchanged.
-  const release = (text: string): void => void (text && pass(Buffer.from(text, "latin1")));
-  return {
-    write(bytes: Buffer): void {
-      if (secrets.size === 0) {
-        pass(bytes);
-        return;
-      }
-      const text = redact(held + bytes.toString("latin1"));
-      const sure = Math.min(...[...secrets].map((secret) => startOfPart(secret, text)));
-      held = text.slice(sure);
-      release(text.slice(0, sure));
-    },
-    end: () => release(held),
-  };
-}
-
-function startOfPart(secret: string, text: string): number {
-  let start = Math.max(0, text.length - secret.length);
-  while (!secret.startsWith(text.slice(start))) start += 1;
-  return start;
+  registered.add(secret);
 }
 
 /** Registers the model's key, whose variable can have any name. */
 export function registerModelKey({ model, api_key_env }: PostTaskPolicy = {}): void {
   if (model || api_key_env)
     registerSecret(process.env[api_key_env ?? "OPENAI_API_KEY"]?.trim() ?? "");
+}
+
+/** Each as it is and as JSON spells it. Longest first, so one that holds another is hidden whole. */
+function knownSecrets(): string[] {
+  const spellings = [...registered, ...secretsIn(process.env)]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  return [...new Set(spellings)].sort((a, b) => b.length - a.length);
+}
+
+function patternOf(secrets: string[]): RegExp {
+  const escaped = secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  // With no secrets, it must match nothing.
+  return new RegExp(escaped.join("|") || "(?!)", "g");
+}
+
+export const redact = (text: string): string => text.replace(patternOf(knownSecrets()), MASK);
+
+/** A copy of a JSON value with each of its strings redacted. */
+export function redactJson<T>(value: T): T {
+  const pattern = patternOf(knownSecrets());
+  return JSON.parse(JSON.stringify(value), (_, part) =>
+    typeof part === "string" ? part.replace(pattern, MASK) : part,
+  );
+}
+
+/** Passes a stream on redacted. A chunk's end that may be part of a secret waits for the next. */
+export function redactStream(pass: (bytes: Uint8Array) => void) {
+  // In Latin-1 each byte is one character, so any encoding comes through unchanged.
+  const secrets = knownSecrets().map((secret) => Buffer.from(secret).toString("latin1"));
+  if (secrets.length === 0) return { write: pass, end() {} };
+  const pattern = patternOf(secrets);
+  let held = "";
+  function release(text: string): void {
+    if (text) pass(Buffer.from(text.replace(pattern, MASK), "latin1"));
+  }
+  return {
+    write(bytes: Buffer): void {
+      const text = held + bytes.toString("latin1");
+      let cut = Math.min(...secrets.map((secret) => startOfUnfinished(secret, text)));
+      for (const { index, 0: found } of text.matchAll(pattern)) {
+        if (index < cut && index + found.length > cut) cut = index;
+      }
+      held = text.slice(cut);
+      release(text.slice(0, cut));
+    },
+    end: () => release(held),
+  };
+}
+
+/** Where the longest end of `text` starts that could grow into `secret`. */
+function startOfUnfinished(secret: string, text: string): number {
+  let start = Math.max(0, text.length - secret.length + 1);
+  while (!secret.startsWith(text.slice(start))) start += 1;
+  return start;
 }

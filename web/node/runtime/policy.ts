@@ -5,6 +5,7 @@ import { checkPolicy } from "../../host/decider.ts";
 import { messageOf } from "../../host/errors.ts";
 import type { Log } from "../../host/supervisor/log.ts";
 import { BadInput } from "../errors.ts";
+import { registerModelKey } from "../processes/secrets.ts";
 
 const NAMES = ["afterturn.yaml", "afterturn.yml"];
 
@@ -13,8 +14,9 @@ export async function readPolicy(path: string): Promise<Policy> {
   const { parseYaml } = await import("../../host/policy-yaml.ts");
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-    const policy = parseYaml(text) ?? {};
+    const policy: Policy = parseYaml(text) ?? {};
     await checkPolicy(policy);
+    registerModelKey(policy.post_task);
     return policy;
   } catch (error) {
     throw new BadInput(`${path}: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}`);

@@ -1,6 +1,8 @@
 // Which store this process uses: `--store`, or else AFTERTURN_STORE, or else the state folder's.
+
 import { join, resolve } from "node:path";
 import { BadInput } from "../errors.ts";
+import { passwordSecret } from "../processes/secret-variables.ts";
 import { registerSecret } from "../processes/secrets.ts";
 import { stateDir } from "../state-dir.ts";
 
@@ -14,8 +16,7 @@ export function chooseStore(url = storeUrl()): void {
   chosen = url.trim();
   delete process.env.AFTERTURN_STORE;
   const password = chosen.match(/^postgres\w*:\/\/[^:/]*:(.*)@/i)?.[1] ?? "";
-  // Hiding a word such as "postgres" everywhere would garble what checks and agents say.
-  registerSecret(/^[a-z]*$/i.test(password) ? `:${password}@` : password);
+  registerSecret(passwordSecret(password));
 }
 
 export const isPostgres = (): boolean => /^postgres(ql)?:/i.test(storeUrl());

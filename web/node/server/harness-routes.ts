@@ -6,6 +6,7 @@ import type { DecisionAnswer, WaitDecision } from "../../../pkg/types.js";
 import { AfterturnError, hasCode } from "../../host/errors.ts";
 import { type PostTaskDecision, postTaskKey, postTaskState } from "../../host/post-task.ts";
 import { isUnreadable } from "../../host/views.ts";
+import { redactJson } from "../processes/secrets.ts";
 import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
 import { outsider, placesOf, type ServerContext } from "./context.ts";
 import { harnessHost } from "./hosts.ts";
@@ -111,8 +112,10 @@ async function post(context: ServerContext, id: string, posting: z.infer<typeof 
     throw new Refusal("refused", "gate", `the workstream's first event set this to ${gated}`);
   }
   const repin = event.type === "resume" && event.repin === true;
+  // The harness ran the agent, so its output has not been through `runProcess`.
+  const redacted = event.type === "turn_ended" ? redactJson(event) : event;
   const host = harnessHost(context, { gated, posted, repin });
-  return commitToWorkstream(host, id, event, { eventId: event_id }).catch((error) => {
+  return commitToWorkstream(host, id, redacted, { eventId: event_id }).catch((error) => {
     if (!hasCode(error, "invalid_event")) throw error;
     const { code, path, hint } = error as AfterturnError;
     throw new AfterturnError({ code, path: path ? `event.${path}` : "event", hint });

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../host/errors.ts";
 import { BadInput } from "../errors.ts";
+import { killChildGroupsNow } from "../processes/group.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { requireModel } from "../runtime/post-task.ts";
 import { openStore } from "../runtime/store.ts";
@@ -28,6 +29,8 @@ export async function serve(options: ServeOptions): Promise<number> {
   requireModel(policy);
 
   const interrupted = new Promise<void>(onInterrupt);
+  // When the main thread exits, worker threads get no chance to end their agents and checks.
+  process.on("exit", killChildGroupsNow);
   const store = await openStore();
   const pool = new Pool({ dir, policy, storeUrl: storeUrl() }, workers);
   try {
