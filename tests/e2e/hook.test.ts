@@ -191,7 +191,8 @@ test("checks that outlast the hook's timeout need a person", async () => {
   });
 });
 
-test("the stop after a killed hook ends its check and decides", async () => {
+/** A conversation whose stop was killed, and has left its check running. */
+async function killedStop() {
   const place = project(HANGS);
   const talk = conversation(place);
   await talk.edit({ "a.js": "" });
@@ -206,6 +207,53 @@ test("the stop after a killed hook ends its check and decides", async () => {
   });
   child.kill("SIGKILL");
   await once(child, "close");
+  expect(isAlive(pid)).toBe(true);
+  return { talk, pid };
+}
+
+test.each(["SessionEnd", "Interrupt", "UserPromptSubmit"])(
+  "%s after a killed hook ends its check",
+  async (event) => {
+    const { talk, pid } = await killedStop();
+    expect(await talk.send(event, { prompt: "Never mind." })).toEqual({});
+    await eventually(() => !isAlive(pid));
+  },
+);
+
+test("a stop that is told to quit ends its check", async () => {
+  const place = project(HANGS);
+  const talk = conversation(place);
+  await talk.edit({ "a.js": "" });
+  const { child } = talk.start("Stop");
+  const pid = await place.noted("pid");
+  child.kill("SIGQUIT");
+  await eventually(() => !isAlive(pid));
+});
+
+test("secrets that a check or the agent prints are neither stored nor shown", async () => {
+  const secrets = { DEPLOY_TOKEN: "made-up-token-1", MODEL: "made-up-key-2" };
+  const policy = {
+    checks: ['echo "error: $DEPLOY_TOKEN and $MODEL"; exit 1'],
+    post_task: { model: "m", api_key_env: "MODEL" },
+  };
+  const place = project({ "afterturn.yaml": JSON.stringify(policy) });
+  const talk = conversation({ ...place, env: { ...place.env, ...secrets } });
+  await talk.prompt();
+  await talk.edit({ "a.js": "" });
+  const last_assistant_message = `Done, with ${Object.values(secrets)}.`;
+  const outputs = [
+    (await talk.stop({ last_assistant_message })).reason,
+    (await place.afterturn("export", talk.id)).stdout,
+    (await place.start(["check"], secrets).ended).stdout,
+  ];
+  for (const output of outputs) {
+    expect(output).toContain("error: [key] and [key]");
+    expect(output).not.toContain("made-up");
+  }
+});
+
+test("the stop after a killed hook ends its check and decides", async () => {
+  const { talk, pid } = await killedStop();
   await talk.edit({ fast: "" });
   expect(await talk.stop()).toEqual({});
   expect(isAlive(pid)).toBe(false);

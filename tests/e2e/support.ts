@@ -9,7 +9,7 @@ import { onTestFinished, vi } from "vitest";
 import { listProcesses } from "../../web/node/processes/table.ts";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
 
-const MAIN = fileURLToPath(new URL("../../dist/node/cli/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../../dist/node/cli/main.js", import.meta.url));
 
 // What started the tests must not steer the git, npm or cargo that they start.
 const inherited = Object.entries(process.env).filter(

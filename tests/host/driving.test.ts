@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { memoryStore } from "../../web/node/entry.ts";
+import { memoryStore, replay } from "../../web/node/entry.ts";
 import {
   ASK,
   EDIT,
@@ -155,6 +155,114 @@ describe.each([3, 17, 62])("a store that is down for %i s", (seconds) => {
     expect(await one.summary("a")).toMatchObject({ status: "done", turns: 1 });
     expect(onError.mock.calls[0][0].code).toBe("store_failed");
   });
+});
+
+describe("a host that is alive", () => {
+  const RUN = { place: "caller:run-1" };
+
+  /** A clock whose `sleep` passes without any timer firing, as on a suspended machine. */
+  function sleepyClock() {
+    const clock = virtualClock();
+    let slept = 0;
+    const sleep = (ms) => {
+      slept += ms;
+    };
+    return { ...clock, now: () => clock.now() + slept, sleep };
+  }
+
+  /** A project whose every fingerprint takes 40 s. */
+  const slowProject = (clock) => ({
+    policy: { checks: ["pytest"] },
+    runCheck: () => PASS,
+    fingerprint: () => new Promise((done) => clock.schedule(() => done("tree"), 40_000)),
+  });
+
+  test("does not take itself for gone after it has slept", async () => {
+    const clock = sleepyClock();
+    const one = await host(memoryStore(), clock, RUN);
+    await one.send("a", ASK);
+    await settle();
+    clock.sleep(3_600_000);
+    const settled = one.settled("a");
+    await clock.advance(10_000);
+    one.turns[0].answer(DONE);
+    expect(await settled).toMatchObject({ status: "done", turns: 1 });
+  });
+
+  test("keeps its turn from a host that slept with it and woke first", async () => {
+    const [store, clock] = [memoryStore(), sleepyClock()];
+    const other = await host(store, clock);
+    const holder = await host(store, clock);
+    await holder.send("a", ASK);
+    await settle();
+    clock.sleep(3_600_000);
+    await other.tick();
+    await clock.advance(30_000);
+    holder.turns[0].answer(DONE);
+    expect(await holder.settled("a")).toMatchObject({ status: "done", turns: 1 });
+  });
+
+  test.each([1, 2])(
+    "repeats no turn when reads outlast a lease, with %i at its place",
+    async (count) => {
+      const [store, clock, onError] = [memoryStore(), virtualClock(), vi.fn()];
+      const turn = vi.fn(() => new Promise((end) => clock.schedule(() => end(DONE), 20_000)));
+      const options = { ...RUN, ...slowProject(clock), turn, onError };
+      const one = await host(store, clock, options);
+      if (count === 2) await host(store, clock, options);
+      const settled = one.send("a", ASK).then(() => one.settled("a"));
+      await clock.advance(900_000);
+      expect(await settled).toMatchObject({ status: "done", turns: 1 });
+      expect(turn).toHaveBeenCalledOnce();
+      expect(onError).not.toHaveBeenCalled();
+
+      const journal = store.journal("workstream/a", 0, 100).map(({ text }) => text);
+      expect(journal.flatMap((text) => JSON.parse(text).expired ?? [])).toEqual([]);
+      const differs = [];
+      for await (const entry of replay(journal)) differs.push(entry.differs);
+      expect(differs).toEqual(journal.map(() => false));
+    },
+  );
+
+  test("keeps a process that it reported while an event was being committed", async () => {
+    const [store, clock] = [fallibleStore(), virtualClock()];
+    const one = await host(store, clock);
+    await one.send("a", ASK);
+    await settle();
+    const paused = one.send("a", { type: "pause" });
+    one.turns[0].onProcess({ pid: 4242, started: "then" });
+    expect((await paused).status).toBe("paused");
+    await settle();
+    const { state } = await store.load("workstream/a");
+    expect(JSON.parse(state).effects).toMatchObject([{ process: { pid: 4242 } }]);
+  });
+
+  test("goes on waiting for its workstream while the store is down", async () => {
+    const [store, clock] = [fallibleStore(), virtualClock()];
+    const one = await host(store, clock, { ...RUN, onError() {} });
+    await one.send("a", ASK);
+    const settled = one.settled("a");
+    await settle();
+    store.down = true;
+    await clock.advance(40_000);
+    store.down = false;
+    await clock.advance(10_000);
+    one.turns[0].answer(DONE);
+    expect(await settled).toMatchObject({ status: "done", turns: 1 });
+  });
+});
+
+test("a dead host's process is ended even if its work is never tried again", async () => {
+  const [store, clock, endProcess] = [memoryStore(), virtualClock(), vi.fn()];
+  const dead = await host(store, { now: clock.now });
+  await dead.send("a", ASK);
+  await settle();
+  const group = { pid: 4242, started: "then" };
+  dead.turns[0].onProcess(group);
+  await settle();
+  const next = await host(store, clock, { endProcess });
+  await next.send("a", { type: "interrupt" });
+  expect(endProcess.mock.calls).toEqual([[group]]);
 });
 
 test("tick() does what is due on a clock without timers, and otherwise writes nothing", async () => {

@@ -1,3 +1,8 @@
+// Runs one turn of an agent as a process, and reports how the turn ended. An agent is a plain command
+// (command.ts), or a preset that knows one client's flags and output (preset.ts).
+//
+// It needs the command, a folder and the turn's message. An agent that fails is a result and not an
+// exception, and what to do about it is the core's decision. Its output arrives redacted.
 import type { Agents, TurnEnd } from "../../../pkg/types.js";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";

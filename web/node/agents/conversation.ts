@@ -14,6 +14,6 @@ export type Conversation = z.infer<typeof Conversation>;
 
 export function conversationFile(workstream: string, stateDir?: string) {
   const file = stateFile<Conversation>(`conversations/${encodeURIComponent(workstream)}`, stateDir);
-  // Nothing is lost if there is none to read: each prompt states the task.
+  // A missing or damaged file only means a new conversation, since each prompt states the task.
   return { ...file, read: () => Conversation.safeParse(file.read()).data };
 }

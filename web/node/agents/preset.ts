@@ -7,7 +7,7 @@ export type Usage = Record<string, number>;
 
 /** How to start one client for a turn, and read the JSON that it prints. */
 export interface Preset {
-  /** `own` are the user's. They come before a flag of ours, which ends any list that they open. */
+  /** The client's arguments. Put the user's, `own`, first: our next flag then ends any list of theirs. */
   args(own: string[], conversation: string | undefined): string[];
   /** What goes to standard input. */
   input(prompt: string): string;

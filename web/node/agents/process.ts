@@ -7,13 +7,13 @@ const KEPT_CHARACTERS = 1 << 20;
 export type LiveTurn = Turn & Execution;
 export type Show = (text: string) => void;
 
-/** `text` and then `more`, of which a long one keeps only its end. */
+/** Appends `more` to `text`, dropping the start once the result is too long. */
 export function appended(text: string, more: string): string {
   const whole = text + more;
   return whole.length > 2 * KEPT_CHARACTERS ? whole.slice(-KEPT_CHARACTERS) : whole;
 }
 
-/** Runs an agent's process for one turn. Our hooks stand aside when they see its environment. */
+/** Runs an agent's process for one turn. Our hooks do nothing when AFTERTURN_WORKSTREAM is set. */
 export function runAgent(
   launch: { command: string[]; cwd: string; input: string },
   { id, turn, signal, onProcess }: LiveTurn,

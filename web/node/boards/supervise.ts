@@ -1,3 +1,9 @@
+// `afterturn supervise`: runs the supervisor over a board until it is interrupted. The board is either
+// this folder's own (runtime/board), whose workers then run here too, or a Hermes installation's
+// (hermes.ts). cards.ts has the commands that add and list cards.
+//
+// It needs the store, which holds the supervisor's ledger. A fault on one board is logged and ends
+// nothing, and a dry run writes nothing.
 import { statSync } from "node:fs";
 import type { ReasonCode } from "../../../pkg/types.js";
 import type { Log } from "../../host/supervisor/log.ts";
@@ -12,8 +18,8 @@ import { paint, printable, printJson } from "../terminal/output.ts";
 import { isNews, sentences } from "../terminal/wording.ts";
 import { hermes } from "./hermes.ts";
 
-/** The supervisor's own line for each action says as much. */
-const UNSAID: ReasonCode[] = ["comment_added", "repeated_event"];
+/** Reasons that would only repeat the line printed for the supervisor's action. */
+const UNPRINTED: ReasonCode[] = ["comment_added", "repeated_event"];
 
 interface Options {
   hermes?: string;
@@ -84,7 +90,7 @@ function printers({ json, dryRun }: Options): Pick<SupervisorOptions, "onAction"
 
 function progress(): Pick<BoardOptions, "onDecision" | "onCardDecision"> {
   const show = ({ id, reasons }: Pick<ChainDecision, "id" | "reasons">): void => {
-    const news = reasons.filter((reason) => isNews(reason) && !UNSAID.includes(reason.code));
+    const news = reasons.filter((reason) => isNews(reason) && !UNPRINTED.includes(reason.code));
     if (news.length > 0) console.error(`${paint("dim", id, process.stderr)}  ${sentences(news)}`);
   };
   return { onDecision: show, onCardDecision: show };

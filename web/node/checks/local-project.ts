@@ -1,3 +1,7 @@
+// The gate's view of a folder on this machine: it runs checks, reads files and fingerprints the tree.
+//
+// It needs the folder, and a state folder for snapshots. It judges nothing, and itself writes nothing
+// to the project. A check runs with `CI=1`, no standard input and its timeout.
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Policy, Verdict, WorkstreamEvent } from "../../../pkg/types.js";
-import { messageOf } from "../../host/errors.ts";
+import { hasCode, messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
 import { agentTurn, editWarning } from "../agents/agent.ts";
@@ -44,6 +44,7 @@ export async function drive(options: DriveOptions): Promise<number> {
   let verdict: Verdict | undefined;
   let answer: string | undefined;
   let hasSettled = false;
+  let isAbandoned = false;
   const host = await openHost({
     store,
     place: `caller:run-${randomUUID()}`,
@@ -75,8 +76,9 @@ export async function drive(options: DriveOptions): Promise<number> {
       if (hasSettled) return;
       host.send(id, { type: "interrupt" }).catch((error) => {
         warn(error);
-        // The agent must stop even while the store is down.
-        return host.close();
+        // The agent must stop even though the interrupt cannot be recorded.
+        isAbandoned = hasCode(error, "store_failed");
+        if (isAbandoned) void host.close();
       });
     });
     const summary = await driveUntilSettled(host, id, events);
@@ -95,6 +97,10 @@ export async function drive(options: DriveOptions): Promise<number> {
     const { reasons, turns } = summary;
     if (json) printJson({ workstream: id, outcome, reason: reasons.at(-1)?.code, turns });
     return exit;
+  } catch (error) {
+    if (!isAbandoned) throw error;
+    warn(`stopped while the store was down. To go on: afterturn resume ${id}`);
+    return EXIT.needsPerson;
   } finally {
     await Promise.all([host.close(), postTasks?.close()]);
   }

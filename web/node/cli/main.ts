@@ -1,3 +1,8 @@
+// The command line: it parses arguments, and loads only the command that was named. As an entry
+// point it is one of the few modules that may import `hooks`, `server` and `boards`.
+//
+// A command takes its options and returns an exit code. It throws `BadInput` for what the user can
+// fix, which becomes one line and exit code 2. With `--json`, standard output holds only JSON.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { AfterturnError } from "../entry.ts";

@@ -33,7 +33,7 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   let elsewhere = 0;
   await withExistingStore(async (store) => {
     for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
-      // One whose summary is damaged could be of any folder.
+      // A damaged summary does not say its folder, so it is listed in all of them.
       if (all || summary.dir === process.cwd() || isUnreadable(summary)) {
         const checked = await withDamageSeen(store, summary);
         shown.push(await withDriverSeen(store, checked as WorkstreamSummary));
@@ -58,7 +58,7 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   return EXIT.ok;
 }
 
-/** The latest decisions that were news, and the verdict on the last turn if there is one. */
+/** The latest decisions worth showing, and the verdict on the last turn if there is one. */
 async function historyOf(store: Store, key: string) {
   const recent: { at: number; reasons: Reason[] }[] = [];
   let verdict: Verdict | undefined;
@@ -68,7 +68,7 @@ async function historyOf(store: Store, key: string) {
     const has = (code: ReasonCode, among = reasons) => among.some((reason) => reason.code === code);
     if (has("turn_started")) verdict = undefined;
     verdict = (decision.output as { verdict?: Verdict } | undefined)?.verdict ?? verdict;
-    // A turn's end says all that its start did.
+    // A turn's end replaces its start in the list.
     if (has("turn_ended") && has("turn_started", recent.at(-1)?.reasons ?? [])) recent.pop();
     if (reasons.length > 0 && recent.push({ at, reasons }) > RECENT_DECISIONS) recent.shift();
   }

@@ -24,7 +24,7 @@ export interface Client {
   taskTools?: { create: string; update: string };
   /** Its input has a `command`. */
   shellTool: string;
-  /** A child's own tools are reported too, so starting one changes nothing by itself. */
+  /** Tools that change no file. Starting a child is one, since the child's own tools are reported. */
   readOnlyTools: string[];
   /** The types of `background_tasks` whose end wakes the agent. A dev server is not among them. */
   childTypes?: string[];

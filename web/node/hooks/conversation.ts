@@ -94,7 +94,7 @@ export async function report(
 function rootOf({ client, cwd }: Conversation): string {
   const start = realpathSync(cwd);
   const marks = [client.settingsFile, "afterturn.yaml", "afterturn.yml", ".git"];
-  // The settings in a home folder are every project's.
+  // Stops short of the home folder, whose settings apply to every project.
   for (let dir = start; dir !== homedir() && dir !== dirname(dir); dir = dirname(dir)) {
     if (marks.some((mark) => existsSync(join(dir, mark)))) return dir;
   }

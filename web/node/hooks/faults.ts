@@ -23,7 +23,7 @@ export function recordFault(conversation: string | undefined, cause: string): bo
     faults().write([...others, { at: Date.now(), conversation, cause }].slice(-KEPT_FAULTS));
     return conversation === undefined || others.length === known.length;
   } catch {
-    // With nowhere to remember it, saying it again is better than silence.
+    // If faults cannot be recorded, repeating the notice is better than losing it.
     return true;
   }
 }

@@ -1,4 +1,9 @@
-// `afterturn hook CLIENT`. It runs for every tool call, so it is bundled and loads little.
+// `afterturn hook CLIENT`: turns the payload of a client's hook into one event for the conversation's
+// workstream, and the decision into the client's reply. Only a stop runs checks (stop.ts).
+//
+// It needs the payload on standard input, and the store. It always prints one JSON object and exits
+// with 0, so a fault here lets the agent stop and is shown to the person once. It starts for every
+// tool call, so it is bundled, and whatever a tool call does not need is imported on first use.
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { initSync } from "../../../pkg/afterturn.js";
@@ -51,13 +56,13 @@ async function answer(
   const event = eventOf(client, payload, timeout);
   if (!event) return {};
   chooseStore();
-  // A server is not asked until there is something to store.
+  // SQLite opens while the module compiles. PostgreSQL waits until there is something to store.
   let [, store] = await Promise.all([loadModule(), isPostgres() ? undefined : openFile()]);
   try {
     if (event.type === "tool_used" && event.command) {
       const { command } = event;
       if (core(({ is_read_only }) => is_read_only(command))) return {};
-      // It may hold a whole file or a secret, so it is kept out of the journal.
+      // A command may hold a whole file or a secret, so it is kept out of the journal.
       event.command = undefined;
     }
     store ??= await openStore();
@@ -80,7 +85,7 @@ async function loadModule(): Promise<void> {
   initSync({ module: await WebAssembly.compile(bytes) });
 }
 
-/** The module compiles meanwhile on another thread, but for one step that needs this one. */
+/** Opens SQLite, yielding once midway: the module's compilation needs one step on this thread. */
 async function openFile(): Promise<OpenStore> {
   loadDriver();
   await new Promise(setImmediate);

@@ -14,7 +14,7 @@ export const textOf = (value: unknown): string =>
   typeof value === "string" || typeof value === "number" ? String(value) : "";
 const rowsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 
-/** Nothing, for a payload that no decision depends on. */
+/** Undefined for a payload that no decision depends on. */
 export function eventOf(
   client: Client,
   payload: Fields,
@@ -65,7 +65,7 @@ function toolEvent(
   const failed = Boolean(response.error) || response.success === false;
   switch (name) {
     case todoTool.name: {
-      // A child's list is its own.
+      // A child's to-do list is not its parent's.
       if (failed || payload.agent_id || !Array.isArray(input[todoTool.rows])) return undefined;
       const rows = rowsOf(input[todoTool.rows]).map((row) =>
         todo("", row[todoTool.title], row.status),

@@ -49,7 +49,7 @@ export class Settings {
     return keys.reduce<Node | undefined>(member, this.#tree())?.value;
   }
 
-  /** Ours alone. */
+  /** The hooks that run Afterturn. The user's own are left out. */
   hooks(): Hook[] {
     return this.#ours().map(({ hook }) => hook);
   }
@@ -57,7 +57,7 @@ export class Settings {
   /** Makes these our only hooks, in memory, and says whether that changed anything. */
   set(wanted: Hook[]): boolean {
     const before = this.#text;
-    // Adding first keeps each event in its place, and ours last keeps the user's in theirs.
+    // Adding before removing keeps each event's position, and appending keeps the user's hooks' order.
     for (const hook of wanted) {
       if (!this.hooks().some((other) => sameHook(hook, other))) this.#add(hook);
     }

@@ -65,7 +65,7 @@ export async function projectChecks(): Promise<Check[]> {
   return (await gate.state("checks"))?.definition.verification_commands ?? [];
 }
 
-/** A stop's timeout never shrinks: a person may have raised it, and a change costs Codex's trust. */
+/** A stop's timeout never shrinks: a person may have raised it, and Codex asks to approve any change. */
 export function hooksFor(name: ClientName, checks: Check[], present: Hook[]): Hook[] {
   const { events, stopEvent, timeoutUnitsPerSecond: units }: Client = CLIENTS[name];
   const needed = checks.reduce((sum, check) => sum + check.timeout_seconds, MARGIN_SECONDS);

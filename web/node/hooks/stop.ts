@@ -12,7 +12,7 @@ import type { Conversation, Reply } from "./conversation.ts";
 
 /** Time to end the checks and answer before the client's own timeout. */
 const MARGIN_SECONDS = 10;
-/** A stop that no prompt came before also starts its turn, which is no news to the person. */
+/** Reasons that a stop gives when no prompt was reported before it. The person is not shown them. */
 const CATCHING_UP: ReasonCode[] = ["task_started", "checks_pinned", "turn_started"];
 const NEW_POLICY =
   'The policy\'s "checks" or "gate" changed during this task, and the next is judged by the change. Review it if it is not yours.';

@@ -1,3 +1,8 @@
+// Calls an OpenAI-compatible model for post-task work.
+//
+// It needs the policy's `post_task` section, and the key in the environment. A call is sent at most
+// once, since a retry could be billed, and a failure is returned as data for the core to judge.
+// Secrets are redacted from both the request and the result.
 import type { OpenAI } from "openai";
 import type { ModelResult, PostTaskPolicy } from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";

@@ -1,3 +1,8 @@
+// Starts agents, checks and other commands that may run for long or start processes of their own.
+//
+// Each gets its own process group, which is ended with all its descendants when the command exits,
+// times out or is aborted, or when this process exits. `onStart` reports the group, so that another
+// process can end it if this one is killed. All output is redacted (secrets.ts) before it is passed on.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";

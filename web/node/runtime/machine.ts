@@ -12,14 +12,14 @@ let id: string | undefined;
  */
 export function machineId(): string | undefined {
   if (!isPostgres()) return undefined;
-  // Not the host's name: a work tree goes with the snapshots of it, which are in this folder.
+  // Kept in the state folder, not taken from the host name, because work trees' snapshots are there.
   const file = join(stateDir(), "machine-id");
   if (!id && !existsSync(file)) create(file);
   id ??= readFileSync(file, "utf8").trim();
   return id;
 }
 
-/** Of several processes at once only one makes the link, and none reads half a file. */
+/** Links a finished draft into place, so that one of several processes wins and none reads half. */
 function create(file: string): void {
   const name = randomUUID();
   const draft = `${file}.${name}`;

@@ -11,7 +11,7 @@ let chosen: string | undefined;
 export const storeUrl = (): string =>
   chosen ?? (process.env.AFTERTURN_STORE?.trim() || `sqlite:${join(stateDir(), "afterturn.db")}`);
 
-/** Also takes it out of the environment, which agents and checks inherit. */
+/** Fixes the store, and takes its address out of the environment, which agents and checks inherit. */
 export function chooseStore(url = storeUrl()): void {
   chosen = url.trim();
   delete process.env.AFTERTURN_STORE;
@@ -25,6 +25,6 @@ export const isPostgres = (): boolean => /^postgres(ql)?:/i.test(storeUrl());
 export function storePath(): string {
   const path = storeUrl().match(/^sqlite:(.+)/is)?.[1];
   if (path) return resolve(path);
-  // It is not repeated, since it may hold a password.
+  // The value is not quoted, since it may hold a password.
   throw new BadInput("--store and AFTERTURN_STORE take postgres://… or sqlite:PATH");
 }

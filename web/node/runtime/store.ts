@@ -10,7 +10,7 @@ import { isPostgres, storePath, storeUrl } from "./store-choice.ts";
 export const keyOf = (id: string): string => `workstream/${id}`;
 
 export interface OpenStore extends Store {
-  /** `due` for one of many workers at `places`, if the store itself can share the work out. */
+  /** Gives one worker its own `due`, if the store can divide the work at `places` among workers. */
   handOut?(places: string[]): Promise<Store["due"]>;
   close(): Awaitable<void>;
 }

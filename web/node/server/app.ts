@@ -1,3 +1,8 @@
+// The HTTP side of `afterturn serve`: the coordinator page and the API for harnesses.
+//
+// It needs a store, the server's folder and that folder's policy (context.ts). It listens on loopback
+// only, and all of /api needs the token. A request reads records or commits events, and never performs
+// an effect. Workers do that (work.ts), and share nothing with this thread but the store.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -93,7 +98,7 @@ function createApp(
     .onError(answerError);
 }
 
-/** Serves the page and the API on loopback. It commits events, and leaves all effects to workers. */
+/** Serves the page and the API on loopback, until `close`. */
 export async function listen(context: ServerContext, options: ListenOptions) {
   await loadCore();
   const closing = new AbortController();

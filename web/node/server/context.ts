@@ -14,7 +14,7 @@ export interface ServerContext {
   store: Store & Pick<OpenStore, "handOut">;
   /** The server's folder, a real path. */
   dir: string;
-  /** That folder's, as it was when the server started. */
+  /** That folder's policy, as it was when the server started. */
   policy: Policy;
   clock?: Clock;
 }
@@ -25,7 +25,7 @@ export const nowAt = ({ clock }: ServerContext): number => clock?.now() ?? Date.
 export const placesOf = ({ dir }: ServerContext) => ({
   harness: ANYWHERE,
   gated: `${placeOf(dir)}:harness`,
-  // A `run` place, so that these read as needing a person while no server is up.
+  // Named like the place of a `run`, so that its overdue work reads as `driver_gone` with no server up.
   adopted: `caller:run-server-${machineId() ?? hostname()}`,
 });
 

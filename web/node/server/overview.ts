@@ -11,7 +11,7 @@ import { nowAt, type ServerContext } from "./context.ts";
 const PREFIX = keyOf("");
 /** A viewer that has missed more changes than this is told to fetch everything again. */
 const REMEMBERED_CHANGES = 500;
-/** A record that no worker has taken by then may be one that none can read. */
+/** A record that no worker has taken this long after it was due is inspected for damage. */
 const OVERDUE_MS = 5_000;
 
 export const STATUS_ORDER = Object.keys(STATUSES) as WorkstreamStatus[];
@@ -25,7 +25,7 @@ export function rowOf(summary: Summary): WorkstreamRow {
 const textOf = ({ id, title, dir, reasons }: WorkstreamRow): string =>
   [id, title, dir, ...reasons.map(({ message }) => message)].join("\n").toLowerCase();
 
-/** A copy of every workstream's summary, kept up from the store's changes. It can be lost freely. */
+/** A copy of every workstream's summary, kept up from the store's changes. It is only a cache. */
 export class Overviews {
   readonly #rows = new Map<string, WorkstreamRow>();
   /** Summaries that may read differently once they are overdue, without any commit. */

@@ -96,7 +96,7 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
     )
     .get("/waits", async (c) => c.json(await waitsForPerson(context)))
     .get("/board", async (c) => {
-      // Adding a card is what says that the file is broken.
+      // A broken policy file must not hide the board. It is reported when a card is added.
       const { agents = {} } = await localPolicy(dir, undefined).catch(() => context.policy);
       const chains = await listChains(store, dir);
       return c.json<BoardView>({ dir, agents: Object.keys(agents), chains });

@@ -11,7 +11,7 @@ import { printJson } from "../terminal/output.ts";
 import { listen } from "./app.ts";
 import { Pool } from "./pool.ts";
 
-const MOST_WORKERS = 64;
+const MAX_WORKERS = 64;
 
 interface ServeOptions {
   port: string;
@@ -21,11 +21,11 @@ interface ServeOptions {
 
 export async function serve(options: ServeOptions): Promise<number> {
   const port = wholeNumber("--port", options.port, 0, 65_535);
-  const workers = wholeNumber("--workers", options.workers, 0, MOST_WORKERS);
+  const workers = wholeNumber("--workers", options.workers, 0, MAX_WORKERS);
   const token = takeToken();
   const dir = process.cwd();
   const policy = await localPolicy(dir, undefined);
-  // A missing key is said once here, and not by each worker.
+  // Here, so that a missing key is reported once and not by each worker.
   requireModel(policy);
 
   const interrupted = new Promise<void>(onInterrupt);
@@ -61,7 +61,7 @@ function wholeNumber(flag: string, text: string, least: number, most: number): n
   throw new BadInput(`${flag} needs a whole number from ${least} to ${most}`);
 }
 
-/** Removes it from the environment, which agents and checks inherit. */
+/** Reads or makes the API's token, and removes it from the environment, which agents and checks inherit. */
 function takeToken(): string {
   const token = process.env.AFTERTURN_TOKEN?.trim() || randomBytes(24).toString("base64url");
   delete process.env.AFTERTURN_TOKEN;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Store } from "../../host/store.ts";
 
-/** Work that has been due for this long is anyone's, since its own worker is busy or dead. */
-const ANYONES_AFTER_MS = 3_000;
+/** Any worker may take work that has been due for this long, since its own is busy or dead. */
+const STEAL_AFTER_MS = 3_000;
 
 /** One of `count` workers, counted from 0. */
 export interface Share {
@@ -15,7 +15,7 @@ const ownerOf = (key: string, count: number): number =>
 
 /**
  * The store as one worker sees it: of what is due at the `shared` places, only its own part.
- * This only saves races. Leases are what keep work from being done twice.
+ * This only avoids lost races. Leases are what keep work from being done twice.
  */
 export function shareOf(store: Store, { index, count }: Share, shared: string[]): Store {
   /** For each list of places, when each of its own pieces of work was first handed out. */
@@ -34,9 +34,9 @@ export function shareOf(store: Store, { index, count }: Share, shared: string[])
       const since = new Map(names.map((name) => [name, before?.get(name) ?? now]));
       handedOut.set(`${places}`, since);
       // Only a worker with nothing to do helps out, or a backlog would set them all racing.
-      // A damaged record stays due for ever, and is nothing to do.
-      const isBusy = [...since.values()].some((first) => first > now - ANYONES_AFTER_MS);
-      const late = isBusy ? [] : due.filter(({ at }) => at <= now - ANYONES_AFTER_MS).reverse();
+      // Work that has stayed due, as a damaged record does for ever, does not count as being busy.
+      const isBusy = [...since.values()].some((first) => first > now - STEAL_AFTER_MS);
+      const late = isBusy ? [] : due.filter(({ at }) => at <= now - STEAL_AFTER_MS).reverse();
       return [...new Set([...own, ...late])].slice(0, limit);
     },
   };

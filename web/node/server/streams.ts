@@ -32,7 +32,7 @@ export function pollingStream(
       logError(error, c.req.path);
     }
   });
-  // Or the idle connection would hold up a shutdown.
+  // Kept alive, the idle connection would hold up a shutdown.
   response.headers.set("Connection", "close");
   return response;
 }

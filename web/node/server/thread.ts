@@ -8,23 +8,23 @@ import { logError } from "./context.ts";
 import type { Order, ThreadData } from "./pool.ts";
 import { startWork } from "./work.ts";
 
-const REST_MS = 50;
+const PAUSE_MS = 50;
 
 const { share, storeUrl, ...context }: ThreadData = workerData;
 chooseStore(storeUrl);
 const store = await openStore();
 const work = await startWork({ ...context, store }, share);
 
-let owedLooks = 0;
+let pendingLooks = 0;
 
-/** All the prompts that come during one look make one more. */
+/** Looks for due work. Any number of requests during one look lead to one more. */
 async function look(): Promise<void> {
-  if (owedLooks++ > 0) return;
-  while (owedLooks > 0) {
-    const answered = owedLooks;
+  if (pendingLooks++ > 0) return;
+  while (pendingLooks > 0) {
+    const answered = pendingLooks;
     await work.look().catch(logError);
-    await sleep(REST_MS);
-    owedLooks -= answered;
+    await sleep(PAUSE_MS);
+    pendingLooks -= answered;
   }
 }
 

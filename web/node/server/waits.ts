@@ -17,7 +17,7 @@ export async function waitsForPerson(context: ServerContext): Promise<WaitRow[]>
   );
   const rows: WaitRow[] = [];
   for (const { key, title, due_at } of running) {
-    // One that is due has been answered or has run out, and only lacks its host.
+    // A wait that is due has been answered or has expired, so it needs a host and not a person.
     if (due_at === null || due_at <= now || (await damageOf(context.store, key))) continue;
     const id = taskIdOf(key);
     const state = await postTaskState(context.store, id);

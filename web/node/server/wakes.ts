@@ -1,4 +1,5 @@
-// A turn that is on offer is part of its workstream's record, so it outlasts any process.
+// A wake is a turn that a harness has yet to acknowledge. It is kept in its workstream's record, so
+// it outlasts any process.
 import type { Turn } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
@@ -16,7 +17,7 @@ interface State {
 /** The wake that a workstream is waiting to have acknowledged. */
 export async function wakeOf(store: Store, id: string): Promise<Wake | undefined> {
   const turn = (await contentsOf<State>(store, keyOf(id)))?.state.phase.turn;
-  // While a worker holds the effect, its death would still undo the turn.
+  // Not until the turn's effect has ended: if the worker that holds it died, the turn would be undone.
   return turn?.offer && turn.effect === null ? { workstream: id, ...turn.offer } : undefined;
 }
 

@@ -20,7 +20,7 @@ export interface Work {
 }
 
 /**
- * All that a worker does with a store, until `close`. It keeps nothing that another would need.
+ * All that a worker does with a store, until `close`. All its progress is in the store.
  * Only a server's threads have a `share`.
  */
 export async function startWork(base: ServerContext, share?: Share): Promise<Work> {

@@ -7,13 +7,13 @@ import { printable, printJson } from "../terminal/output.ts";
 import { logError } from "./context.ts";
 import { startWork } from "./work.ts";
 
-/** Nothing prompts this worker, as a server does its own threads. */
+/** How often to look for due work, since no server notifies this process as it does its threads. */
 const LOOK_MS = 500;
 
 export async function worker({ json }: { json?: boolean }): Promise<number> {
   const dir = process.cwd();
   const policy = await localPolicy(dir, undefined);
-  // A missing key is said before a store is created.
+  // Before the store is opened, so that a missing key creates no file.
   requireModel(policy);
 
   const stop = new AbortController();

@@ -12,7 +12,7 @@ const SERIALIZATION_FAILURE = "40001";
 
 type Pending = Call<{ key: Buffer; values: unknown[] }, boolean>;
 
-/** A commit whose answer is lost throws and is not sent again: false would say that it had lost. */
+/** A commit whose answer is lost throws. Sent again, it could report a lost race against itself. */
 export function commitsIn(db: Database): Store["commit"] {
   async function send(batch: Pending[]): Promise<void> {
     const parameters: unknown[] = [];

@@ -7,7 +7,7 @@ import { JOBS, queueOf } from "./postgres-schema.ts";
 /** So that a burst is spread over the workers. */
 const JOBS_PER_LOOK = 100;
 
-// A look that commits replaces its job, so one that was taken a while ago has died with its worker.
+// Each commit replaces the record's job, so a job that was taken a while ago has a dead worker.
 const HAS_NO_LIVE_JOB = `NOT EXISTS (
   SELECT FROM ${JOBS}.job WHERE job.name = due.queue AND job.id = due.job AND (
     job.state = 'created' AND job.start_after < now()

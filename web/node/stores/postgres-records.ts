@@ -10,7 +10,7 @@ const LOADS = 16;
 const LAST_BYTE = Buffer.of(0xff);
 
 // Transactions commit out of order, so no counter can say what a reader has seen. Its snapshot can,
-// but only while the server runs: a crash, a failover or a restore can deal out the same ids again.
+// but only while the server runs: a crash, a failover or a restore can reuse transaction ids.
 // When only a connection's process crashes, the server keeps its start time, but replays its log.
 const MARK = `concat(
   extract(epoch FROM pg_postmaster_start_time()), '.', pg_last_wal_replay_lsn() - '0/0',

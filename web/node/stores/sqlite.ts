@@ -1,3 +1,8 @@
+// The default store. Like postgres.ts, it implements the port in web/host/store.ts and passes the
+// contract suite. It needs a path, and the optional `better-sqlite3` package.
+//
+// A commit is all or nothing, is durable before it resolves, and loses to any other commit of the same
+// version. State is never parsed here, and a file of a newer format is refused untouched.
 import type { Commit, JournalEntry, ListPage, ListQuery, Store } from "../../host/store.ts";
 import { batchWrites } from "./sqlite-batch.ts";
 import { openDatabase } from "./sqlite-file.ts";

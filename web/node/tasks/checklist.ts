@@ -1,8 +1,10 @@
+// Reads a Markdown checklist as a task list, for `run --tasks`. It needs only the text. Anything that
+// looks like a box becomes a row or an error, since one that went unseen would let open work pass.
 import { stripVTControlCharacters } from "node:util";
 import { lexer, type Token, type Tokens } from "marked";
 import type { TaskRow } from "../../host/outstanding.ts";
 
-// Looser than GitHub's rule, because a box that went unseen would let unfinished work pass.
+// Looser than GitHub's rule, so that no box goes unseen.
 // "[x]" before a bracket or a colon is a link; an empty box never is.
 // Some formatters put a backslash before each bracket.
 const BOX = /^\\?\[\s*(?:\\?\]|([xXoO]|[^\p{L}\p{N}\s\]])\uFE0F?\s*\\?\](?![([:]))\s*(.*)/u;

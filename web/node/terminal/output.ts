@@ -1,3 +1,6 @@
+// What every command prints with. Results go to standard output, and progress and warnings to
+// standard error. Text from an agent, a check or a model must pass through `printable` first.
+// Colour is used only on a terminal. exit.ts has the exit codes and the handling of signals.
 import { stripVTControlCharacters, styleText } from "node:util";
 import type { Evidence, Verdict } from "../../../pkg/types.js";
 import type { RunCheck } from "../../host/checks.ts";
@@ -53,7 +56,7 @@ export function agentEcho(): { write(text: string): void; end(): void } {
   let skipping = false;
   return {
     write(text) {
-      // What a slow reader has not taken waits in memory.
+      // Output that a slow reader has not taken waits in memory, so past a limit it is skipped.
       const behind = process.stderr.writableLength > ECHO_BACKLOG;
       if (behind && skipping) return;
       skipping = behind;

@@ -13,7 +13,7 @@ interface Summary {
 const nameOf = (folder: RawPath, commit: string): string =>
   `commit-${sha256(`${commit} ${folder}`)}`;
 
-/** The commit's share of a fingerprint, worked out the first time the commit is met. */
+/** The sum of a commit's file hashes, which is computed once and then stored. */
 export async function commitHashSum(
   snapshots: SnapshotStore,
   folder: RawPath,

@@ -20,7 +20,7 @@ const CHUNK_BYTES = 256 * 1024;
 
 /** Hashes files as git blobs, reading only those whose stamp is not in the cache. */
 export class Hasher {
-  /** What this run learnt that a later one may rely on. */
+  /** The cache for the next run: hashes of files too old to change without a new stamp. */
   readonly settled: StatCache = [];
   readonly #root: RawPath;
   readonly #reader: TestReader;

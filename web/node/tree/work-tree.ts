@@ -1,3 +1,8 @@
+// Fingerprints a folder's content, and lists what changed between two fingerprints.
+//
+// It needs a state folder for its snapshots, and uses git where there is a repository, so that only
+// dirty files are read. Equal content gives an equal fingerprint, whether or not it is committed.
+// Files that git ignores and tools' caches do not count.
 import { resolve } from "node:path";
 import { type Change, compare } from "./changes.ts";
 import { commitHashSum } from "./commits.ts";

@@ -16,7 +16,7 @@ const pathsOf = (changes: FileChange[]): string[] => changes.map(({ path }) => p
 const isAdded = ({ change }: FileChange): boolean => change === "added";
 const isDeleted = ({ change }: FileChange): boolean => change === "deleted";
 
-/** It always starts again from `since`, so a repeat leaves one commit, as do an agent's own. */
+/** Rewinds to `since` first, so a repeat, or commits that the agent made, still leave one commit. */
 export async function commitWork(worktree: Worktree, work: Commit): Promise<ChainResult> {
   const { top } = worktree;
   const { branch, since, message } = work;
@@ -89,7 +89,7 @@ async function requireChecked(worktree: Worktree, checked: string | null): Promi
   }
 }
 
-/** Tells the new files that were copied in, or that a check wrote. */
+/** Gives a test for new files that are not the agent's work: copied in, or written by a check. */
 async function byproducts(worktree: Worktree, { check_spans, copy_files }: Commit) {
   const written = new Set<string>();
   for (let at = 0; at < check_spans.length; at += 2) {

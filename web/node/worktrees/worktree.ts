@@ -1,3 +1,7 @@
+// The git side of the board: a worktree for each chain, and the commits on its branch (branch.ts).
+//
+// It needs a repository with a commit. Worktrees live in the state folder, and git's hooks are not
+// run. Each step can be repeated after a crash.
 import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";

@@ -1,3 +1,9 @@
+// Afterturn's own board for one folder, as `supervise` and the server both run it: it drives the
+// folder's chains, works their cards (work-card.ts), and runs the supervisor over them.
+//
+// It needs a store, a policy and a git repository with a commit. Each chain works in a worktree and on
+// a branch of its own, so the user's checkout is not edited. All progress is in the store, so whoever
+// opens the board next goes on where this process stopped.
 import { isDeepStrictEqual } from "node:util";
 import type { BoardPlan, ChainEvent, Policy } from "../../../../pkg/types.js";
 import { Decider } from "../../../host/decider.ts";
@@ -133,7 +139,7 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
     return !!plan && !hasWork(plan) && !now.some(isBusy) && isDeepStrictEqual(before, now);
   }
 
-  /** Waits for a decision or, since no record has this key, the next tick. False once closed. */
+  /** Waits for any decision, or for the next tick, which alone ends `nextChange("")`. False once closed. */
   const nextMove = () =>
     new Promise<boolean>((resolve) => {
       onMove = () => resolve(true);
@@ -152,7 +158,7 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
     async close() {
       closing.abort();
       await supervising;
-      // Passes queue, so this one ends after any that a chain set off.
+      // Passes run in order, so waiting for one more waits for any that a chain has started.
       await pass();
       await driver.close();
       await freeing;

@@ -32,7 +32,7 @@ export const boardKeyOf = (dir: string): string => `board/${boardIdOf(dir)}`;
 
 export const placeOf = (dir: string): string => `machine:${boardIdOf(dir)}`;
 
-/** A card's id is its root's, alone or before a dash. */
+/** The key of a card's chain. A card's id is its chain's id, alone or followed by a dash and more. */
 export const chainKeyOf = (card: string): string => `${PREFIX}${card.split("-")[0]}`;
 
 export const chainIdOf = (key: string): string => key.slice(PREFIX.length);
@@ -60,7 +60,7 @@ async function blockedIfDamaged(store: Store, summary: Summary): Promise<ChainSu
   return (isUnreadable(checked) ? { ...checked, status: "blocked" } : checked) as ChainSummary;
 }
 
-/** For a chain whose summary is damaged. If its state is too, it could be of any board. */
+/** Whether a chain with a damaged summary may belong to `board`. True if its state is damaged too. */
 async function mayBeOn(board: string, store: Store, key: string): Promise<boolean> {
   try {
     return (

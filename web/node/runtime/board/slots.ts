@@ -17,7 +17,7 @@ export async function freeDamagedSlots(
   send: (key: string, event: unknown) => Promise<unknown>,
 ): Promise<void> {
   const queue = await contentsOf<Partial<Queue>>(store, board).catch((error) => {
-    // The chains that ask it for a slot say so.
+    // A damaged board is reported by the chains that ask it for a slot.
     if (!isDamage(error)) throw error;
   });
   const { tickets = [], granted = 0 } = queue?.state ?? {};

@@ -14,7 +14,7 @@ export function supervisorPort(
   send: (key: string, event: ChainEvent) => Promise<unknown>,
   log: Log,
 ): Boards {
-  // A write can finish its chain, and must still be read back.
+  // Finished chains are left out, except those written in this pass: the supervisor reads writes back.
   const touched = new Set<string>();
   const write = (card: string, event: ChainEvent) => {
     touched.add(chainKeyOf(card));
