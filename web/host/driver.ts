@@ -97,7 +97,7 @@ export class Driver<D extends Decision> {
     return this.#submit(id, { type: "event", event, id: eventId, adopt });
   }
 
-  /** Keeps ticking for due work until `close`. Otherwise it looks only while effects run. */
+  /** Keeps looking for due work until `close`. Otherwise it looks only while effects run. */
   watch(): void {
     this.#watching = true;
     this.#schedulePoll();
