@@ -1,25 +1,6 @@
-import { core, loadCore } from "../../host/core.ts";
-import { messageOf } from "../../host/errors.ts";
-import { backlogFile, backlogPath } from "../stores/backlog-file.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { harmless, paint, printJson } from "./terminal.ts";
-
-/** People edit the file, so any key but `id` can be missing. */
-type Item = { id: string } & Record<string, string | undefined>;
-
-function readFile(): string {
-  try {
-    return backlogFile().readBacklog() ?? "";
-  } catch (error) {
-    throw new BadInput(messageOf(error));
-  }
-}
-
-export async function readBacklog(): Promise<{ file: string; items: Item[] }> {
-  await loadCore();
-  const [file, text] = [backlogPath(), readFile()];
-  return { file, items: JSON.parse(core(({ read_backlog }) => read_backlog(text))) };
-}
+import { readBacklog } from "../runtime/backlog.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printJson } from "../terminal/output.ts";
 
 export async function backlog({ json }: { json?: boolean }): Promise<number> {
   const { file, items } = await readBacklog();
@@ -28,10 +9,10 @@ export async function backlog({ json }: { json?: boolean }): Promise<number> {
     return EXIT.ok;
   }
   for (const { id, priority = "med", status = "open", count = "1", summary, ...item } of items) {
-    console.log(harmless(`${priority.padEnd(4)}  ${summary ?? id}`));
+    console.log(printable(`${priority.padEnd(4)}  ${summary ?? id}`));
     const next = item.proposed_next_step && `Next: ${item.proposed_next_step}`;
     for (const line of [next, `${id}, ${status}, seen ${count}×`]) {
-      if (line) console.log(paint("dim", `      ${harmless(line)}`));
+      if (line) console.log(paint("dim", `      ${printable(line)}`));
     }
   }
   console.log(items.length > 0 ? `\nEdit them in ${file}` : `No items in ${file}`);

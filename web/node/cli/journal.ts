@@ -1,20 +1,21 @@
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import type { Decision, Replayed } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { exportJournal, replay } from "../../host/journal.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { readPolicy } from "./policy-file.ts";
-import { keyOf, withWorkstream } from "./store.ts";
-import { paint, printJson } from "./terminal.ts";
-import { counted, sentences } from "./wording.ts";
+import { BadInput } from "../errors.ts";
+import { readPolicy } from "../runtime/policy.ts";
+import { keyOf } from "../runtime/store.ts";
+import { withWorkstream } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printJson } from "../terminal/output.ts";
+import { counted, sentences } from "../terminal/wording.ts";
 
 export function exportCommand(id: string): Promise<number> {
   return withWorkstream(id, async (store) => {
     for await (const line of exportJournal(store, keyOf(id))) {
-      // A reader that has gone, such as `head`, ends the wait with an error.
-      if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain").catch(() => {});
-      if (process.stdout.destroyed) break;
+      const failure = await new Promise((written) => process.stdout.write(`${line}\n`, written));
+      // Whether that fails the command is decided at its exit.
+      if (failure) break;
     }
     return EXIT.ok;
   });

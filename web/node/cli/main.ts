@@ -1,8 +1,14 @@
+// The command line: it parses arguments, and loads only the command that was named. As an entry
+// point it is one of the few modules that may import `hooks`, `server` and `boards`.
+//
+// A command takes its options and returns an exit code. It throws `BadInput` for what the user can
+// fix, which becomes one line and exit code 2. With `--json`, standard output holds only JSON.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { AfterturnError } from "../entry.ts";
-import { BadInput, EXIT } from "./exit.ts";
-import { chooseStore } from "./store-choice.ts";
+import { BadInput } from "../errors.ts";
+import { chooseStore } from "../runtime/store-choice.ts";
+import { EXIT, failOnLostOutput, ignoreHangupWithoutTerminal } from "../terminal/exit.ts";
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 
@@ -166,7 +172,7 @@ board
   .option("--max-turns <n>", "the most turns for each card of its chain (default: 20)")
   .option("--json", "print the decision as JSON")
   .action(async (title, options) => {
-    process.exitCode = await (await import("./board.ts")).addCard(title, options);
+    process.exitCode = await (await import("../boards/cards.ts")).addCard(title, options);
   });
 
 board
@@ -174,7 +180,7 @@ board
   .description("list this folder's chains, their cards and what each waits for")
   .option("--json", "print them as JSON, comments included")
   .action(async (options) => {
-    process.exitCode = await (await import("./board.ts")).listCards(options);
+    process.exitCode = await (await import("../boards/cards.ts")).listCards(options);
   });
 
 program
@@ -185,7 +191,7 @@ program
   .option("--dry-run", "show what one pass would do, and write nothing")
   .option("--json", "print a line of JSON for each action")
   .action(async (options) => {
-    process.exitCode = await (await import("./supervise.ts")).supervise(options);
+    process.exitCode = await (await import("../boards/supervise.ts")).supervise(options);
   });
 
 program
@@ -196,7 +202,7 @@ program
   .option("--store <url>", STORE)
   .option("--json", "print the address and the token as JSON")
   .action(async (options) => {
-    process.exitCode = await (await import("./serve.ts")).serve(options);
+    process.exitCode = await (await import("../server/serve.ts")).serve(options);
   });
 
 program
@@ -205,11 +211,11 @@ program
   .option("--store <url>", STORE)
   .option("--json", "say that it is ready in JSON")
   .action(async (options) => {
-    process.exitCode = await (await import("./worker.ts")).worker(options);
+    process.exitCode = await (await import("../server/worker.ts")).worker(options);
   });
 
-// A reader that has seen enough, such as `head`, must not end an agent's work.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+ignoreHangupWithoutTerminal();
+failOnLostOutput();
 
 try {
   await program.parseAsync(ours);

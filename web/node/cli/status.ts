@@ -5,10 +5,18 @@ import type { Store } from "../../host/store.ts";
 import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
-import { EXIT } from "./exit.ts";
-import { keyOf, withDriverSeen, withStore, withWorkstream } from "./store.ts";
-import { harmless, paint, printEvidence, printJson } from "./terminal.ts";
-import { counted, howToRepin, howToResume, isNews, STATUSES, sentences } from "./wording.ts";
+import { keyOf, withExistingStore } from "../runtime/store.ts";
+import { withDriverSeen, withWorkstream } from "../runtime/summaries.ts";
+import { EXIT } from "../terminal/exit.ts";
+import { paint, printable, printEvidence, printJson } from "../terminal/output.ts";
+import {
+  counted,
+  howToRepin,
+  howToResume,
+  isNews,
+  STATUSES,
+  sentences,
+} from "../terminal/wording.ts";
 
 const RECENT_DECISIONS = 8;
 
@@ -23,9 +31,9 @@ function asJson(summary: WorkstreamSummary) {
 export async function status({ all, json }: { all?: boolean; json?: boolean }): Promise<number> {
   const shown: WorkstreamSummary[] = [];
   let elsewhere = 0;
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
-      // One whose summary is damaged could be of any folder.
+      // A damaged summary does not say its folder, so it is listed in all of them.
       if (all || summary.dir === process.cwd() || isUnreadable(summary)) {
         const checked = await withDamageSeen(store, summary);
         shown.push(await withDriverSeen(store, checked as WorkstreamSummary));
@@ -41,16 +49,16 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   for (const summary of shown) {
     const { label, style } = STATUSES[summary.status];
     const columns = [paint(style, label.padEnd(9)), paint("dim", time(summary.updated_at))];
-    console.log(`${harmless(idOf(summary))}  ${columns.join("  ")}  ${harmless(summary.title)}`);
+    console.log(`${printable(idOf(summary))}  ${columns.join("  ")}  ${printable(summary.title)}`);
     const lines = [all && summary.dir, summary.reasons.at(-1)?.message];
-    for (const line of lines) if (line) console.log(paint("dim", `          ${harmless(line)}`));
+    for (const line of lines) if (line) console.log(paint("dim", `          ${printable(line)}`));
   }
   if (shown.length === 0) console.log(`No workstreams${all ? "" : " in this folder"}.`);
   if (elsewhere > 0) console.log(`${elsewhere} elsewhere; --all lists them.`);
   return EXIT.ok;
 }
 
-/** The latest decisions that were news, and the verdict on the last turn if there is one. */
+/** The latest decisions worth showing, and the verdict on the last turn if there is one. */
 async function historyOf(store: Store, key: string) {
   const recent: { at: number; reasons: Reason[] }[] = [];
   let verdict: Verdict | undefined;
@@ -60,7 +68,7 @@ async function historyOf(store: Store, key: string) {
     const has = (code: ReasonCode, among = reasons) => among.some((reason) => reason.code === code);
     if (has("turn_started")) verdict = undefined;
     verdict = (decision.output as { verdict?: Verdict } | undefined)?.verdict ?? verdict;
-    // A turn's end says all that its start did.
+    // A turn's end replaces its start in the list.
     if (has("turn_ended") && has("turn_started", recent.at(-1)?.reasons ?? [])) recent.pop();
     if (reasons.length > 0 && recent.push({ at, reasons }) > RECENT_DECISIONS) recent.shift();
   }
@@ -87,11 +95,11 @@ function printPostTask(work: NonNullable<Awaited<ReturnType<typeof postTaskOf>>>
     wait && `waiting (${wait.reason})`,
     stop_reason,
   ];
-  console.log(harmless(`\nPost-task work: ${status} (${notes.filter(Boolean).join(", ")})`));
+  console.log(printable(`\nPost-task work: ${status} (${notes.filter(Boolean).join(", ")})`));
   for (const { name, outcome, errors } of stages) {
     const error = errors.find(({ resolution }) => !resolution);
     console.log(
-      paint("dim", harmless(`  ${name}: ${outcome}${error ? ` (${error.message})` : ""}`)),
+      paint("dim", printable(`  ${name}: ${outcome}${error ? ` (${error.message})` : ""}`)),
     );
   }
 }
@@ -127,7 +135,7 @@ export function why(id: string, { json }: { json?: boolean }): Promise<number> {
       const toAgent = howToRepin(id, verdict) ?? "To go on, write to the agent.";
       console.log(inClient ? toAgent : howToResume(id, reasons, verdict));
     }
-    console.log(`\nTask: ${harmless(title)} (${counted(turns, "turn")})`);
+    console.log(`\nTask: ${printable(title)} (${counted(turns, "turn")})`);
     for (const { at, reasons } of recent) {
       console.log(paint("dim", `  ${time(at)}  ${sentences(reasons)}`));
     }

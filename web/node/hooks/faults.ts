@@ -1,4 +1,4 @@
-import { note } from "../notes.ts";
+import { stateFile } from "../state-file.ts";
 
 const KEPT_FAULTS = 100;
 
@@ -10,20 +10,20 @@ export interface Fault {
   cause: string;
 }
 
-const faults = () => note<Fault[]>("hooks/faults");
+const faults = () => stateFile<Fault[]>("hooks/faults");
 
 /** The latest fault of any hook of this user's. */
 export const lastFault = (): Fault | undefined => faults().read()?.at(-1);
 
 /** Records a fault, and says whether its conversation has yet to be told of it. */
-export function noteFault(conversation: string | undefined, cause: string): boolean {
+export function recordFault(conversation: string | undefined, cause: string): boolean {
   try {
     const known = faults().read() ?? [];
     const others = known.filter((old) => old.conversation !== conversation || old.cause !== cause);
     faults().write([...others, { at: Date.now(), conversation, cause }].slice(-KEPT_FAULTS));
     return conversation === undefined || others.length === known.length;
   } catch {
-    // With nowhere to remember it, saying it again is better than silence.
+    // If faults cannot be recorded, repeating the notice is better than losing it.
     return true;
   }
 }

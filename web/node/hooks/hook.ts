@@ -1,11 +1,16 @@
-// `afterturn hook CLIENT`. It runs for every tool call, so it is bundled and loads little.
+// `afterturn hook CLIENT`: turns the payload of a client's hook into one event for the conversation's
+// workstream, and the decision into the client's reply. Only a stop runs checks (stop.ts).
+//
+// It needs the payload on standard input, and the store. It always prints one JSON object and exits
+// with 0, so a fault here lets the agent stop and is shown to the person once. It starts for every
+// tool call, so it is bundled, and whatever a tool call does not need is imported on first use.
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { initSync } from "../../../pkg/afterturn.js";
 import { core } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
-import { type OpenStore, openStore } from "../cli/open-store.ts";
-import { chooseStore, isPostgres } from "../cli/store-choice.ts";
+import { type OpenStore, openStore } from "../runtime/store.ts";
+import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
 import { type Reply, report } from "./conversation.ts";
@@ -51,13 +56,13 @@ async function answer(
   const event = eventOf(client, payload, timeout);
   if (!event) return {};
   chooseStore();
-  // A server is not asked until there is something to store.
+  // SQLite opens while the module compiles. PostgreSQL waits until there is something to store.
   let [, store] = await Promise.all([loadModule(), isPostgres() ? undefined : openFile()]);
   try {
     if (event.type === "tool_used" && event.command) {
       const { command } = event;
       if (core(({ is_read_only }) => is_read_only(command))) return {};
-      // It may hold a whole file or a secret, so it is kept out of the journal.
+      // A command may hold a whole file or a secret, so it is kept out of the journal.
       event.command = undefined;
     }
     store ??= await openStore();
@@ -80,7 +85,7 @@ async function loadModule(): Promise<void> {
   initSync({ module: await WebAssembly.compile(bytes) });
 }
 
-/** The module compiles meanwhile on another thread, but for one step that needs this one. */
+/** Opens SQLite, yielding once midway: the module's compilation needs one step on this thread. */
 async function openFile(): Promise<OpenStore> {
   loadDriver();
   await new Promise(setImmediate);
@@ -102,8 +107,8 @@ function required(payload: Fields, field: string): string {
 }
 
 async function withFault(reply: Reply, id: string | undefined, cause: string): Promise<Reply> {
-  const { noteFault } = await import("./faults.ts");
-  if (!noteFault(id, cause)) return reply;
+  const { recordFault } = await import("./faults.ts");
+  if (!recordFault(id, cause)) return reply;
   const notice = `Afterturn's hook failed, so work may go unchecked: ${cause}`;
   return { ...reply, systemMessage: [reply.systemMessage, notice].join("\n").trim() };
 }

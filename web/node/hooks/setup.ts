@@ -8,10 +8,10 @@ import type { Check } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { createGate } from "../../host/gate.ts";
 import { localProject } from "../checks/local-project.ts";
-import { BadInput } from "../cli/exit.ts";
-import { openStore } from "../cli/open-store.ts";
-import { localPolicy } from "../cli/policy-file.ts";
+import { BadInput } from "../errors.ts";
 import { runProcess } from "../processes/run.ts";
+import { localPolicy } from "../runtime/policy.ts";
+import { openStore } from "../runtime/store.ts";
 import { stateDir } from "../state-dir.ts";
 import { CLIENTS, type Client, type ClientName, DEFAULT_TIMEOUT_SECONDS } from "./clients.ts";
 import { type Hook, Settings } from "./settings.ts";
@@ -65,7 +65,7 @@ export async function projectChecks(): Promise<Check[]> {
   return (await gate.state("checks"))?.definition.verification_commands ?? [];
 }
 
-/** A stop's timeout never shrinks: a person may have raised it, and a change costs Codex's trust. */
+/** A stop's timeout never shrinks: a person may have raised it, and Codex asks to approve any change. */
 export function hooksFor(name: ClientName, checks: Check[], present: Hook[]): Hook[] {
   const { events, stopEvent, timeoutUnitsPerSecond: units }: Client = CLIENTS[name];
   const needed = checks.reduce((sum, check) => sum + check.timeout_seconds, MARGIN_SECONDS);

@@ -1,9 +1,14 @@
+// Calls an OpenAI-compatible model for post-task work.
+//
+// It needs the policy's `post_task` section, and the key in the environment. A call is sent at most
+// once, since a retry could be billed, and a failure is returned as data for the core to judge.
+// Secrets are redacted from both the request and the result.
 import type { OpenAI } from "openai";
 import type { ModelResult, PostTaskPolicy } from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";
 import type { PostTaskCallbacks } from "../../host/post-task.ts";
 import { providerErrorOf } from "../../host/provider-error.ts";
-import { concealed, keepSecret } from "../processes/secrets.ts";
+import { redactJson, registerSecret } from "../processes/secrets.ts";
 
 /** Node's fetch waits no longer than this for a response to begin. */
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -15,7 +20,7 @@ type CallModel = NonNullable<PostTaskCallbacks["callModel"]>;
 export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
   const key = keyFor(settings);
   const baseURL = endpointOf(settings);
-  keepSecret(key);
+  registerSecret(key);
   const seconds = settings.call_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = Math.min(seconds * 1000, LONGEST_TIMER_MS);
   // Only OpenAI's own newer models refuse the older name, and many other servers know no other.
@@ -25,7 +30,7 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
   return async ({ route, messages, tools, max_output_tokens, signal }) => {
     const request = {
       model: route.model,
-      messages: messages as OpenAI.ChatCompletionMessageParam[],
+      messages: redactJson(messages) as OpenAI.ChatCompletionMessageParam[],
       tools: tools.length > 0 ? (tools as OpenAI.ChatCompletionTool[]) : undefined,
       [limit]: max_output_tokens,
     };
@@ -37,13 +42,14 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
       const options = { signal: AbortSignal.any([signal, late.signal]) };
       const call = (await client).chat.completions.create(request, options);
       const { data, response } = await call.withResponse();
-      return withoutKey(resultOf(data, response.status));
+      return redactJson(resultOf(data, response.status));
     } catch (thrown) {
       const error = providerErrorOf(thrown);
       // "Connection error." alone does not tell a bad certificate from a reset.
       if (!error.status && error.codes?.length) error.message += ` (${error.codes.join(", ")})`;
       if (late.signal.aborted) error.message = `no answer within ${seconds} s`;
-      return withoutKey({ error });
+      // Providers quote the key that they refuse.
+      return redactJson({ error });
     } finally {
       clearTimeout(timer);
     }
@@ -54,11 +60,6 @@ const invalid = (key: string, hint: string) =>
   new AfterturnError({ code: "invalid_policy", path: `post_task.${key}`, hint });
 
 const keyIn = (variable = "OPENAI_API_KEY"): string => process.env[variable]?.trim() ?? "";
-
-/** Hides the model's key in what agents and checks print, even if no call is made from here. */
-export function concealKey({ model, api_key_env }: PostTaskPolicy = {}): void {
-  if (model) keepSecret(keyIn(api_key_env));
-}
 
 /** An endpoint of the user's own may need none. */
 function keyFor({ api_key_env, base_url }: PostTaskPolicy): string {
@@ -130,10 +131,3 @@ const textOf = (content: string | null | { type: string; text?: string }[]) =>
   Array.isArray(content)
     ? content.map(({ type, text }) => (type === "text" ? text : "")).join("")
     : content;
-
-/** A result goes into the journal, and providers quote the key that they refuse. */
-function withoutKey(result: ModelResult): ModelResult {
-  return JSON.parse(JSON.stringify(result), (_, value) =>
-    typeof value === "string" ? concealed(value) : value,
-  );
-}

@@ -1,11 +1,15 @@
+// Starts agents, checks and other commands that may run for long or start processes of their own.
+//
+// Each gets its own process group, which is ended with all its descendants when the command exits,
+// times out or is aborted, or when this process exits. `onStart` reports the group, so that another
+// process can end it if this one is killed. All output is redacted (secrets.ts) before it is passed on.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { endProcessGroup, groupLedBy, killProcessGroupNow, type ProcessGroup } from "./group.ts";
-import { concealing } from "./secrets.ts";
+import { redactStream } from "./secrets.ts";
 
-export { findCommand } from "./find-command.ts";
 export { endProcessGroup, type ProcessGroup };
 
 export interface ProcessOptions {
@@ -105,9 +109,9 @@ async function watch(
     // A helper such as `tee` may still be passing on the last of the output.
     void drain(closed).then(stop);
   });
-  // The process inherits the model's key, and what it prints goes into the journal.
+  // The process inherits our secrets, and what it prints is stored and shown.
   const outputs = (["stdout", "stderr"] as const).map((stream) => {
-    const output = concealing((bytes) => guarded(() => options.onOutput(stream, bytes)));
+    const output = redactStream((bytes) => guarded(() => options.onOutput(stream, bytes)));
     child[stream]?.on("data", output.write);
     return output;
   });

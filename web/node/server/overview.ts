@@ -1,15 +1,17 @@
 import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
+import { isDamage } from "../../host/errors.ts";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
-import { summaryAt, withDamageSeen } from "../../host/views.ts";
-import { keyOf } from "../cli/store.ts";
-import { STATUSES } from "../cli/wording.ts";
+import { summaryAt, unreadable, withDamageSeen } from "../../host/views.ts";
+import { keyOf } from "../runtime/store.ts";
+import { withLiveDriverSeen } from "../runtime/summaries.ts";
+import { STATUSES } from "../terminal/wording.ts";
 import { changesOf } from "./changes.ts";
-import { nowAt, type Site } from "./site.ts";
+import { nowAt, type ServerContext } from "./context.ts";
 
 const PREFIX = keyOf("");
 /** A viewer that has missed more changes than this is told to fetch everything again. */
 const REMEMBERED_CHANGES = 500;
-/** A record that no worker has taken by then may be one that none can read. */
+/** A record that no worker has taken this long after it was due is inspected for damage. */
 const OVERDUE_MS = 5_000;
 
 export const STATUS_ORDER = Object.keys(STATUSES) as WorkstreamStatus[];
@@ -23,18 +25,18 @@ export function rowOf(summary: Summary): WorkstreamRow {
 const textOf = ({ id, title, dir, reasons }: WorkstreamRow): string =>
   [id, title, dir, ...reasons.map(({ message }) => message)].join("\n").toLowerCase();
 
-/** A copy of every workstream's summary, kept up from the store's changes. It can be lost freely. */
+/** A copy of every workstream's summary, kept up from the store's changes. It is only a cache. */
 export class Overviews {
   readonly #rows = new Map<string, WorkstreamRow>();
   /** Summaries that may read differently once they are overdue, without any commit. */
-  readonly #timed = new Map<string, { stored: string; due_at: number; wasTried?: boolean }>();
+  readonly #timed = new Map<string, { stored: string; due_at: number; wasInspected?: boolean }>();
   #recent: string[] = [];
   #mark?: string;
   #queue: Promise<unknown> = Promise.resolve();
   /** How many changes have been seen. */
   version = 0;
 
-  constructor(private readonly site: Site) {}
+  constructor(private readonly context: ServerContext) {}
 
   /** Resolves once all that was committed before the call is here. */
   refresh(): Promise<void> {
@@ -65,34 +67,43 @@ export class Overviews {
   }
 
   async #catchUp(): Promise<void> {
-    const now = nowAt(this.site);
+    const now = nowAt(this.context);
     const query = this.#mark === undefined ? { prefix: PREFIX } : { changedAfter: this.#mark };
-    this.#mark = await changesOf(this.site.store, query, ({ key, summary }) => {
-      this.#note(key);
-      if (key.startsWith(PREFIX)) this.#read(key, summary, now);
+    this.#mark = await changesOf(this.context.store, query, async ({ key, summary }) => {
+      this.#recordChange(key);
+      if (key.startsWith(PREFIX)) await this.#read(key, summary, now);
     });
     for (const [key, timed] of this.#timed) {
       if (timed.due_at >= now) continue;
-      let summary = summaryAt(key, timed.stored, now);
-      if (!timed.wasTried && timed.due_at + OVERDUE_MS < now) {
-        summary = await withDamageSeen(this.site.store, summary);
-        timed.wasTried = true;
+      let summary = await this.#summaryAt(key, timed.stored, now);
+      if (!timed.wasInspected && timed.due_at + OVERDUE_MS < now) {
+        summary = await withDamageSeen(this.context.store, summary);
+        timed.wasInspected = true;
       }
       if (summary.status === this.#rows.get(key)?.status) continue;
       this.#rows.set(key, rowOf(summary));
       this.#timed.delete(key);
-      this.#note(key);
+      this.#recordChange(key);
     }
     this.#recent = this.#recent.slice(-REMEMBERED_CHANGES);
   }
 
-  #note(key: string): void {
+  #recordChange(key: string): void {
     this.version += 1;
     this.#recent.push(key);
   }
 
-  #read(key: string, stored: string, now: number): void {
+  async #summaryAt(key: string, stored: string, now: number): Promise<Summary> {
     const summary = summaryAt(key, stored, now);
+    return withLiveDriverSeen(this.context.store, summary).catch((error) => {
+      // One damaged record must not hide the rest.
+      if (isDamage(error)) return unreadable(summary, error);
+      throw error;
+    });
+  }
+
+  async #read(key: string, stored: string, now: number): Promise<void> {
+    const summary = await this.#summaryAt(key, stored, now);
     const { status, due_at } = summary;
     this.#rows.set(key, rowOf(summary));
     if (due_at === null || status === "needs_human") this.#timed.delete(key);
