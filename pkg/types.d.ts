@@ -520,7 +520,7 @@ deadline?: number | null,
 /**
  * The record before this entry, with the policy that applies from here on.
  */
-checkpoint?: unknown, };
+checkpoint?: { setup: Setup | null }, };
 
 export type KanbanPolicy = { auto_supervise?: boolean, supervise_interval_seconds?: number, supervise_max_cycles?: number, supervise_max_chains?: number, supervise_review_assignee?: string, supervise_repair_assignee?: string, supervise_assignees?: Array<string>, 
 /**

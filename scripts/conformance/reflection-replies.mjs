@@ -4,7 +4,7 @@ import { core, loadCore } from "../../dist/host/core.js";
 
 export async function verify({ reply, expect }) {
   await loadCore();
-  const entry = JSON.parse(core(({ read_reflection }) => read_reflection(reply)));
+  const entry = core(({ read_reflection }) => read_reflection(reply));
   const read = entry && {
     error: false,
     reflection: entry.reflection,

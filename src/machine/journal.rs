@@ -46,7 +46,7 @@ pub struct Entry {
     pub deadline: Option<Time>,
     /// The record before this entry, with the policy that applies from here on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[ts(type = "unknown", optional)]
+    #[ts(type = "{ setup: Setup | null }", optional)]
     pub checkpoint: Option<Box<RawValue>>,
 }
 

@@ -1,5 +1,4 @@
 import { describe, expect, test, vi } from "vitest";
-import { contentsOf } from "../../web/host/views.ts";
 import { memoryStore } from "../../web/node/entry.ts";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
 import { project } from "../e2e/support.ts";
@@ -84,7 +83,7 @@ describe("the ledger", () => {
     const comment = s.boards.comment.getMockImplementation();
     s.boards.comment.mockImplementation((...args) => other.pass(comment(...args)));
     await s.pass();
-    const { state } = await contentsOf(s.store, KEY);
+    const { state } = JSON.parse((await s.store.load(KEY)).state);
     expect(state).toMatchObject({ keys: ["escalate:work:unreadable:0"], attempts: [] });
   });
 

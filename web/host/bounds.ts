@@ -21,7 +21,9 @@ export function plain<T>(
 ): T {
   return reading(code, () => {
     roomAfter(value, 0, MAX_CHARACTERS);
-    return typeof value === "string" ? value : JSON.parse(JSON.stringify(value, replacer) ?? "null");
+    return typeof value === "string"
+      ? value
+      : JSON.parse(JSON.stringify(value, replacer) ?? "null");
   });
 }
 
@@ -42,7 +44,8 @@ function roomAfter(given: unknown, depth: number, before: number): number {
         room = roomAfter(fields[key], depth + 1, room - key.length);
     }
   }
-  if (room < 0) throw new AfterturnError({ code: "too_large", path: "", hint: "the input is far over 8 MiB" });
+  if (room < 0)
+    throw new AfterturnError({ code: "too_large", path: "", hint: "the input is far over 8 MiB" });
   return room;
 }
 

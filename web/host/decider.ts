@@ -1,4 +1,4 @@
-import type { Input, Need, Outcome, Policy, StepResult, Reply, Setup } from "../../pkg/types.js";
+import type { Input, Need, Outcome, Policy, Reply, Setup, StepResult } from "../../pkg/types.js";
 import { checkText, plain } from "./bounds.ts";
 import { after, type Clock, systemClock } from "./clock.ts";
 import { core, Handle, loadCore } from "./core.ts";

@@ -56,8 +56,7 @@ export async function createNudges(options: NudgeOptions = {}): Promise<Nudges> 
   const driver = new Driver<NudgeDecision>(decider, options);
   const part = {
     ...partOf<NudgeEvent, NudgeDecision>(driver),
-    state: async (id: string) =>
-      (await viewOf(driver.store, "nudges", decider.keyOf(id)))?.state,
+    state: async (id: string) => (await viewOf(driver.store, "nudges", decider.keyOf(id)))?.state,
     ...(!options.store && residentNudges(decider, (decision) => driver.announce(decision))),
   };
 

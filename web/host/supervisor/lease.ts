@@ -1,4 +1,4 @@
-import type { Decision, Input, LedgerEvent } from "../../../pkg/types.js";
+import type { Input, LedgerEvent } from "../../../pkg/types.js";
 import { after } from "../clock.ts";
 import { hasCode } from "../errors.ts";
 import type { Records } from "../records.ts";
@@ -23,7 +23,7 @@ export class Lease {
     if (effect === undefined) return undefined;
     try {
       const asked = records.decider.clock.now();
-      const { effects }: Decision = JSON.parse((await submit({ type: "claim", effect })).decision);
+      const { effects } = (await submit({ type: "claim", effect })).decision;
       const claim = { effect, attempt: effects[0]?.attempt ?? 0 };
       return new Lease(records, id, claim, asked, onError);
     } catch (error) {

@@ -3,7 +3,7 @@
 //
 // It needs the command, a folder and the turn's message. An agent that fails is a result and not an
 // exception, and what to do about it is the core's decision. Its output arrives redacted.
-import type { Agents, TurnEnd } from "../../../pkg/types.js";
+import type { Agents, PresetName, TurnEnd } from "../../../pkg/types.js";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { commandTurn } from "./command.ts";
@@ -11,8 +11,6 @@ import { gemini } from "./gemini.ts";
 import type { Preset } from "./preset.ts";
 import { presetTurn } from "./preset-turn.ts";
 import type { LiveTurn, Show } from "./process.ts";
-
-type PresetName = Extract<Agents[string], { preset: unknown }>["preset"];
 
 export const PRESETS: Record<PresetName, Preset> = { claude, codex, gemini };
 

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Policy, Verdict, WorkstreamEvent } from "../../../pkg/types.js";
+import type { Launch, Policy, Verdict, WorkstreamEvent } from "../../../pkg/types.js";
 import { hasCode, messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
 import { agentTurn, editWarning } from "../agents/agent.ts";
 import { BadInput } from "../errors.ts";
-import { type Launch, launchConfig } from "../runtime/agent.ts";
+import { launchConfig } from "../runtime/agent.ts";
 import { driveUntilSettled, openHost } from "../runtime/host.ts";
 import { projectAt } from "../runtime/project.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
@@ -25,14 +25,14 @@ interface DriveOptions {
   store: Store;
   id: string;
   launch: Launch;
-  policy: Policy | undefined;
-  events: WorkstreamEvent[];
+  policy: Policy;
+  event: WorkstreamEvent;
   json: boolean | undefined;
 }
 
 /** Drives one workstream in the foreground until it settles, and gives the exit code. */
 export async function drive(options: DriveOptions): Promise<number> {
-  const { store, id, launch, policy, events, json } = options;
+  const { store, id, launch, policy, event, json } = options;
   const postTasks = foregroundPostTasks({ store, cwd: launch.cwd, policy, json });
   const project = projectAt(launch.cwd);
   try {
@@ -81,7 +81,7 @@ export async function drive(options: DriveOptions): Promise<number> {
         if (isAbandoned) void host.close();
       });
     });
-    const summary = await driveUntilSettled(host, id, events);
+    const summary = await driveUntilSettled(host, id, [event]);
     hasSettled = true;
     if (!postTasks) await host.close();
     const { outcome, line, exit } = conclusionOf(summary);

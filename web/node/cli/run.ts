@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Agents, WorkstreamEvent } from "../../../pkg/types.js";
+import type { Agents, Launch, WorkstreamEvent } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { type Agent, agentOf, isPreset, PRESETS } from "../agents/agent.ts";
 import { BadInput } from "../errors.ts";
-import { type Launch, readTasks, requireCommand } from "../runtime/agent.ts";
+import { readTasks, requireCommand } from "../runtime/agent.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { withStore } from "../runtime/store.ts";
 import { drive } from "./drive.ts";
@@ -28,8 +28,8 @@ export async function run(task: string, command: string[], options: RunOptions):
   if (task_file !== undefined) await requireBoxes(launch);
   requireCommand(launch.command, launch.cwd);
   const id = randomBytes(4).toString("hex");
-  const events: WorkstreamEvent[] = [{ type: "human_message", text: task }];
-  return withStore((store) => drive({ store, id, launch, policy, events, json }));
+  const event: WorkstreamEvent = { type: "human_message", text: task };
+  return withStore((store) => drive({ store, id, launch, policy, event, json }));
 }
 
 function namedAgent(name: string, agents: Agents, args: string[]): Agent {

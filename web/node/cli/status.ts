@@ -1,8 +1,8 @@
-import type { Afterwards, JournalLine, Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
+import type { JournalLine, Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
 import { exportJournal } from "../../host/journal.ts";
 import { postTaskState } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
-import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
+import { isUnreadable, summariesOf, viewOf, withDamageSeen } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
 import { keyOf, withExistingStore } from "../runtime/store.ts";
@@ -67,7 +67,7 @@ async function historyOf(store: Store, key: string) {
     const reasons = decision.reasons.filter(isNews);
     const has = (code: ReasonCode, among = reasons) => among.some((reason) => reason.code === code);
     if (has("turn_started")) verdict = undefined;
-    verdict = (decision.output as { verdict?: Verdict } | undefined)?.verdict ?? verdict;
+    verdict = decision.output?.verdict ?? verdict;
     // A turn's end replaces its start in the list.
     if (has("turn_ended") && has("turn_started", recent.at(-1)?.reasons ?? [])) recent.pop();
     if (reasons.length > 0 && recent.push({ at, reasons }) > RECENT_DECISIONS) recent.shift();
@@ -77,7 +77,7 @@ async function historyOf(store: Store, key: string) {
 
 /** How the post-task work on a workstream's latest task stands, if it has any. */
 async function postTaskOf(store: Store, key: string) {
-  const id = (await contentsOf<{ afterwards?: Afterwards }>(store, key))?.state.afterwards?.task_id;
+  const id = (await viewOf(store, "workstream", key))?.post_task;
   if (!id) return undefined;
   const state = await postTaskState(store, id);
   const { post_task_stop_reason: stop_reason, stages = [], ledger = [], waits = [] } = state ?? {};

@@ -37,21 +37,19 @@ function steer(id: string, steering: Steering, json: boolean | undefined): Promi
       printCardDecision(id, await resumeChain(sender, id, { text, repin }), json);
       return EXIT.ok;
     }
-    const { events, summary } = plan;
+    const { event, summary } = plan;
     if (plan.via === "takeover") {
       if (isDriverGone(summary)) {
         console.error("Taking over from a command that has gone. This can take 20 s.");
       }
       if (plan.warning) console.error(plan.warning);
-      return drive({ store, id, launch: plan.launch, policy: plan.policy, events, json });
+      return drive({ store, id, launch: plan.launch, policy: plan.policy, event, json });
     }
 
     const leftovers = plan.via === "nobody" ? await postTaskSettings(plan) : undefined;
-    for (const event of events) {
-      const { status, reasons } = await commitEvent(sender, keyOf(id), event);
-      if (json) printJson({ workstream: id, status, reasons });
-      else console.log(sentences(reasons));
-    }
+    const { status, reasons } = await commitEvent(sender, keyOf(id), event);
+    if (json) printJson({ workstream: id, status, reasons });
+    else console.log(sentences(reasons));
     if (leftovers) await finishLeftovers({ ...leftovers, store, json });
     if (plan.via === "driver") {
       const kept = repin ? ", under the policy that it started with" : "";
@@ -65,5 +63,5 @@ function steer(id: string, steering: Steering, json: boolean | undefined): Promi
 async function postTaskSettings({ launch, policy }: Extract<Route, { via: "nobody" }>) {
   requireLocal(launch);
   const { cwd, checks } = launch;
-  return policy?.post_task && { cwd, policy: await localPolicy(cwd, checks) };
+  return policy.post_task && { cwd, policy: await localPolicy(cwd, checks) };
 }

@@ -3,14 +3,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import type { HostTraits } from "../../../pkg/types.js";
-import { decisionOf } from "../../host/decision.ts";
+import type { HostTraits, Policy } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
-import { contentsIn } from "../../host/views.ts";
+import { viewOf } from "../../host/views.ts";
 import { redactJson, registerModelKey } from "../processes/secrets.ts";
 import { commitToWorkstream, killLeftovers } from "../runtime/commit.ts";
-import { type Submitter, workstreamDecider } from "../runtime/config.ts";
-import { conversationPolicy, hasPinChanged } from "../runtime/pinning.ts";
+import type { Submitter } from "../runtime/config.ts";
+import { PIN_WARNING, pinsDiffer } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { projectAt } from "../runtime/project.ts";
 import { keyOf } from "../runtime/store.ts";
@@ -45,49 +44,59 @@ export async function report(
   reported: ConversationEvent,
 ): Promise<Reply> {
   const { id, onFault } = conversation;
-  const state = (await store.load(keyOf(id)))?.state;
-  if (!state && ENDINGS.includes(reported.type)) return {};
-  const stored = state ? contentsIn<{ phase: unknown; pinning: unknown }>(state) : undefined;
-  registerModelKey(stored?.setup.policy?.post_task);
+  const view = () => viewOf(store, "workstream", keyOf(id));
+  const stored = await view();
+  if (!stored && ENDINGS.includes(reported.type)) return {};
+  registerModelKey(stored?.policy.post_task);
   // The client ran the agent, so its words have not been through `runProcess`.
   const event = reported.type === "tool_used" ? reported : redactJson(reported);
-  const root = stored?.setup.host?.cwd ?? rootOf(conversation);
+  const root = stored?.cwd ?? rootOf(conversation);
   const traits: HostTraits = { hooked: true, cwd: root };
   const outsider: Submitter = { store, place: OUTSIDE, config: { traits } };
   // A place for each conversation, or one hook would run another's checks.
   const place = `${OUTSIDE}-${id}`;
   // A stop's hook that was killed has left its checks running.
   const endOrphanedChecks = () =>
-    killLeftovers({ store, place, config: { traits, policy: stored?.setup.policy } }, id);
+    killLeftovers({ store, place, config: { traits, policy: stored?.policy } }, id);
   if (event.type !== "hook_prompt" && event.type !== "hook_stop") {
     await commitToWorkstream(outsider, id, event);
     if (ENDINGS.includes(event.type)) await endOrphanedChecks();
     return {};
   }
 
-  const currentPolicy = () => localPolicy(root, undefined);
-  async function previewPrompt() {
-    const decider = await workstreamDecider(outsider);
-    return decisionOf(id, await decider.decide(id, state, { type: "event", event })).reasons;
+  let file: Policy | undefined;
+  let fileFault: unknown;
+  async function currentPolicy(): Promise<Policy> {
+    try {
+      file = await localPolicy(root, undefined);
+      registerModelKey(file.post_task);
+      return file;
+    } catch (error) {
+      fileFault = error;
+      throw error;
+    }
   }
-  const { policy, warning } = await conversationPolicy({
-    stored,
-    currentPolicy,
-    previewPrompt: event.type === "hook_prompt" ? previewPrompt : undefined,
-    onFault,
-  });
+  const differsFrom = async (policy: Policy) => pinsDiffer((await view())?.policy ?? {}, policy);
   const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
-  const config = { policy, traits, project: projectAt(root), lastRun };
-  if (event.type === "hook_prompt") {
+  const config = { pinned: true, currentPolicy, traits, project: projectAt(root), lastRun };
+  try {
+    if (event.type === "hook_stop") {
+      const { answerStop } = await import("./stop.ts");
+      const hasPolicyChanged = async () => differsFrom(await localPolicy(root, undefined));
+      return await answerStop(
+        { ...conversation, root, store, place, config, hasPolicyChanged },
+        event,
+      );
+    }
     await commitToWorkstream({ store, place, config }, id, event, { adopt: true });
     await endOrphanedChecks();
-    return {
-      systemMessage: warning && `Afterturn: ${warning} Run: afterturn resume ${id} --repin`,
-    };
+    if (fileFault) onFault(fileFault);
+    if (!file || !(await differsFrom(file))) return {};
+    return { systemMessage: `Afterturn: ${PIN_WARNING} Run: afterturn resume ${id} --repin` };
+  } catch (error) {
+    // It names the file and the line, which the core's refusal only repeats.
+    throw fileFault ?? error;
   }
-  const { answerStop } = await import("./stop.ts");
-  const hasPolicyChanged = async () => hasPinChanged(await currentPolicy(), policy);
-  return answerStop({ ...conversation, root, store, place, config, hasPolicyChanged }, event);
 }
 
 /** The nearest folder that has the hooks, a policy or a repository. */

@@ -17,5 +17,5 @@ function readFile(): string {
 export async function readBacklog(): Promise<{ file: string; items: Item[] }> {
   await loadCore();
   const [file, text] = [backlogPath(), readFile()];
-  return { file, items: JSON.parse(core(({ read_backlog }) => read_backlog(text))) };
+  return { file, items: core(({ read_backlog }) => read_backlog(text)) };
 }

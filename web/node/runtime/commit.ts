@@ -1,6 +1,6 @@
 // Committing an event without performing its effects, which are left to the record's own host.
 
-import type { HostTraits, Policy } from "../../../pkg/types.js";
+import type { Policy } from "../../../pkg/types.js";
 import type { Clock } from "../../host/clock.ts";
 import { Decider } from "../../host/decider.ts";
 import { type Decision, decisionOf } from "../../host/decision.ts";
@@ -24,8 +24,8 @@ export async function commitEvent<D extends Decision>(
 }
 
 /** For a workstream that the submitter may own, and so may have to read facts for. */
-export async function commitToWorkstream<Traits extends HostTraits>(
-  submitter: Submitter<Traits>,
+export async function commitToWorkstream(
+  submitter: Submitter,
   id: string,
   event: unknown,
   { eventId, adopt }: SendOptions = {},

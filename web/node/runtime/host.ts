@@ -1,8 +1,8 @@
 // The runtime: the one way to open a workstream host on this machine. `run` and `resume`, hooks,
 // the board's cards and the server differ only in the `HostOptions` that they pass.
 //
-// It needs a store (store.ts), a place, and a `WorkstreamConfig` (config.ts): a policy (policy.ts,
-// pinning.ts), a project (project.ts) and an agent (agent.ts). A process that only reports an event,
+// It needs a store (store.ts), a place, and a `WorkstreamConfig` (config.ts): a policy (policy.ts),
+// a project (project.ts) and an agent (agent.ts). A process that only reports an event,
 // and leaves its effects to others, uses commit.ts instead. What a person asks for goes through
 // steering.ts.
 //
@@ -12,17 +12,12 @@
 // - Processes that a killed host left behind are ended before their work is tried again.
 // - Nothing here prints, handles a signal or exits. That is for the commands.
 
-import type {
-  HostTraits,
-  ProcessGroup,
-  WorkstreamEvent,
-  WorkstreamOutput,
-} from "../../../pkg/types.js";
+import type { ProcessGroup, WorkstreamEvent, WorkstreamOutput } from "../../../pkg/types.js";
 import { checkPerformers } from "../../host/checks.ts";
 import { Driver, type Execution, type Performers } from "../../host/driver.ts";
 import type { PostTasks } from "../../host/post-task.ts";
 import type { Awaitable } from "../../host/store.ts";
-import { contentsOf } from "../../host/views.ts";
+import { viewOf } from "../../host/views.ts";
 import {
   settled,
   type WorkstreamDecision,
@@ -32,7 +27,7 @@ import { type Submitter, type WorkstreamConfig, workstreamDecider } from "./conf
 import { retryInOutage } from "./outage.ts";
 import { keyOf } from "./store.ts";
 
-export interface HostOptions<Traits extends HostTraits = HostTraits> extends Submitter<Traits> {
+export interface HostOptions extends Submitter {
   /** The post-task part that takes a workstream's finished task, if its config has `postTask`. */
   postTasks?(config: WorkstreamConfig): Awaitable<Pick<PostTasks, "send">>;
   onDecision?(decision: HostDecision): void;
@@ -44,14 +39,12 @@ export type HostDecision = WorkstreamDecision & Pick<WorkstreamOutput, "last_run
 export type Host = Driver<HostDecision>;
 
 /** The host looks for due work while one of its effects runs, and after `watch()` until `close()`. */
-export async function openHost<Traits extends HostTraits>(
-  options: HostOptions<Traits>,
-): Promise<Host> {
+export async function openHost(options: HostOptions): Promise<Host> {
   const { store, config, postTasks, onDecision, onError } = options;
 
   async function configOf({ id, signal }: Execution): Promise<WorkstreamConfig> {
     if (typeof config !== "function") return config;
-    const read = () => contentsOf<{ phase: unknown }, Traits>(store, keyOf(id));
+    const read = () => viewOf(store, "workstream", keyOf(id));
     return config(await retryInOutage(read, signal));
   }
 

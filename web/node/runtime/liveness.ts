@@ -1,10 +1,8 @@
 // Whether the process that drives a workstream still exists.
 
-import type { ProcessGroup } from "../../../pkg/types.js";
+import type { DriverProcess } from "../../../pkg/types.js";
 import { findProcess, startTime } from "../processes/table.ts";
 import { machineId } from "./machine.ts";
-
-export type DriverProcess = ProcessGroup & { machine?: string };
 
 let started: string | undefined;
 

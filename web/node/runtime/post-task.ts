@@ -11,10 +11,9 @@ import {
   postTaskState,
 } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
-import { damageOf, summariesOf, summaryOf } from "../../host/views.ts";
+import { damageOf, summariesOf, summaryOf, viewOf } from "../../host/views.ts";
 import { openaiModel } from "../models/openai.ts";
 import { backlogFile } from "../stores/backlog-file.ts";
-import { setupOf } from "./agent.ts";
 import { placeOf } from "./board/chains.ts";
 import { proposeCard } from "./board/proposal.ts";
 import { openHost } from "./host.ts";
@@ -71,7 +70,7 @@ export async function handOverStranded(
   for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
     const { key, place } = summary;
     if (summary.dir !== dir || !owesWork(summary) || (await damageOf(store, key))) continue;
-    const { host: traits, policy } = await setupOf(store, key);
+    const { launch: traits, policy } = (await viewOf(store, "workstream", key)) ?? {};
     if (!traits?.driver || isRunning(traits.driver)) continue;
     const config = { policy, traits, postTask: true };
     const host = await openHost({ store, place, config, postTasks: () => postTasks, onError });

@@ -1,35 +1,35 @@
 // The one way to pause, resume or write to a workstream. It works out what to commit and who will
 // act on it. The command line and the server then differ only in how they take over and what they say.
 
-import type { ChainEvent, Policy, WorkstreamEvent } from "../../../pkg/types.js";
+import type { ChainEvent, Launch, Policy, WorkstreamEvent } from "../../../pkg/types.js";
 import type { Steering } from "../../host/page-api.ts";
 import type { Store } from "../../host/store.ts";
-import { summaryOf } from "../../host/views.ts";
+import { summaryOf, viewOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
-import { type Launch, requireCommand, setupOf } from "./agent.ts";
+import { requireCommand } from "./agent.ts";
 import { type ChainDecision, chainKeyOf, chainState } from "./board/chains.ts";
 import { commitEvent } from "./commit.ts";
 import { isElsewhere, isRunning } from "./liveness.ts";
-import { type PolicyChoice, policyToResume } from "./pinning.ts";
+import { PIN_WARNING, pinsDiffer } from "./pinning.ts";
 import { localPolicy } from "./policy.ts";
 import { keyOf } from "./store.ts";
 import { requireSummary } from "./summaries.ts";
 
-/** Who acts on the events. */
+/** Who acts on the event. */
 export type Route =
   /** The workstream's own host: a hook, a harness, a board or a library. Also for any pause. */
   | { via: "owner" }
   /** The `run` or `resume` that is driving it now. */
   | { via: "driver"; pid: number }
   /** No one, since its `run` has finished the task. Post-task work may be left in its folder. */
-  | { via: "nobody"; launch: Launch; policy: Policy | undefined }
+  | { via: "nobody"; launch: Launch; policy: Policy }
   /** The caller, who must adopt the workstream, because its `run` has ended. */
-  | ({ via: "takeover"; launch: Launch } & PolicyChoice);
+  | { via: "takeover"; launch: Launch; policy: Policy; warning?: string };
 
 export type SteeringPlan =
   /** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
-  { via: "chain" } | (Route & { summary: WorkstreamSummary; events: WorkstreamEvent[] });
+  { via: "chain" } | (Route & { summary: WorkstreamSummary; event: WorkstreamEvent });
 
 interface Planner {
   now?: number;
@@ -49,17 +49,13 @@ export async function planSteering(
   if (steering.action !== "pause" && (await isIdleCard(store, id))) return { via: "chain" };
   const summary = await requireSummary(store, id, now);
   const route = await routeOf(store, summary, steering, ownPlace);
-  return { ...route, summary, events: eventsOf(steering, summary) };
+  return { ...route, summary, event: eventOf(steering) };
 }
 
-function eventsOf(steering: Steering, { status }: WorkstreamSummary): WorkstreamEvent[] {
-  if (steering.action === "pause") return [{ type: "pause" }];
-  if (steering.action === "interject") return [{ type: "human_message", text: steering.text }];
-  const { text, repin } = steering;
-  const events: WorkstreamEvent[] = text === undefined ? [] : [{ type: "human_message", text }];
-  // A message alone ends any hold but a pause.
-  if (!text || repin || status === "paused") events.push({ type: "resume", repin });
-  return events;
+function eventOf(steering: Steering): WorkstreamEvent {
+  if (steering.action === "pause") return { type: "pause" };
+  if (steering.action === "interject") return { type: "human_message", text: steering.text };
+  return { type: "resume", text: steering.text, repin: steering.repin };
 }
 
 async function routeOf(
@@ -69,7 +65,7 @@ async function routeOf(
   ownPlace: string | undefined,
 ): Promise<Route> {
   if (steering.action === "pause") return { via: "owner" };
-  const { host: launch, policy } = await setupOf(store, summary.key);
+  const { launch, policy = {} } = (await viewOf(store, "workstream", summary.key)) ?? {};
   if (!launch?.driver) return { via: "owner" };
   if (summary.status === "done" && !steering.text) return { via: "nobody", launch, policy };
   // A driver stops as soon as the workstream settles, even if its process is still there.
@@ -80,7 +76,8 @@ async function routeOf(
   requireCommand(launch.command, launch.cwd);
   const current = await localPolicy(launch.cwd, launch.checks);
   const repin = steering.action === "resume" && steering.repin;
-  return { via: "takeover", launch, ...policyToResume(current, policy, repin) };
+  const warning = !repin && pinsDiffer(policy, current) ? PIN_WARNING : undefined;
+  return { via: "takeover", launch, policy: current, warning };
 }
 
 /** Refuses a launch whose folder is another machine's. */

@@ -111,10 +111,9 @@ async function post(context: ServerContext, id: string, posting: z.infer<typeof 
   if (gate !== undefined && gate !== gated) {
     throw new Refusal("refused", "gate", `the workstream's first event set this to ${gated}`);
   }
-  const repin = event.type === "resume" && event.repin === true;
   // The harness ran the agent, so its output has not been through `runProcess`.
   const redacted = event.type === "turn_ended" ? redactJson(event) : event;
-  const host = harnessHost(context, { gated, posted, repin });
+  const host = harnessHost(context, { gated, posted });
   return commitToWorkstream(host, id, redacted, { eventId: event_id }).catch((error) => {
     if (!hasCode(error, "invalid_event")) throw error;
     const { code, path, hint } = error as AfterturnError;

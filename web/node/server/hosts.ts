@@ -1,18 +1,11 @@
 // The three kinds of workstream that a server drives. Each is decided with what its own record says,
 // so any thread can take any of them.
 
-import type { ChildQuery, HostTraits, Policy } from "../../../pkg/types.js";
-import type { ChildRow, TaskRow } from "../../host/outstanding.ts";
-import { type Launch, launchConfig } from "../runtime/agent.ts";
+import type { ChildQuery, Policy, PostedChild, PostedLists } from "../../../pkg/types.js";
+import { launchConfig } from "../runtime/agent.ts";
 import type { Submitter } from "../runtime/config.ts";
-import { harnessPolicy } from "../runtime/pinning.ts";
 import { projectAt } from "../runtime/project.ts";
 import { placesOf, type ServerContext } from "./context.ts";
-
-export interface Lists {
-  tasks?: TaskRow[];
-  children?: ChildRow[];
-}
 
 /**
  * For a harness's workstreams, with or without the gate. Their lists are part of the record's setup,
@@ -21,19 +14,20 @@ export interface Lists {
  */
 export function harnessHost(
   context: ServerContext,
-  { gated, posted, repin }: { gated: boolean; posted?: Lists; repin?: boolean },
-): Submitter<HostTraits & Lists> {
+  { gated, posted }: { gated: boolean; posted?: PostedLists },
+): Submitter {
   const { store, clock, dir, policy } = context;
   return {
     store,
     clock,
     place: placesOf(context)[gated ? "gated" : "harness"],
     config(stored) {
-      const host = stored?.setup.host;
-      const { tasks = host?.tasks, children = host?.children } = posted ?? {};
+      const lists = stored?.lists;
+      const { tasks = lists?.tasks, children = lists?.children } = posted ?? {};
       const traits = { acknowledges: true, cwd: gated ? dir : undefined, tasks, children };
       return {
-        policy: harnessPolicy(policy, stored, repin),
+        policy,
+        pinned: true,
         traits,
         project: gated ? projectAt(dir) : undefined,
         tasks: tasks && (() => tasks),
@@ -46,26 +40,21 @@ export function harnessHost(
   };
 }
 
-type Query = Omit<ChildQuery, "states"> & { states: Readonly<ChildQuery["states"]> };
-
-const matching = (children: ChildRow[], { states, kind, limit }: Query): ChildRow[] =>
-  children
-    .filter((child) => states.some((state) => state === child.state))
-    .filter((child) => !kind || !child.kind || child.kind === kind)
-    .slice(0, limit);
+const matching = (children: PostedChild[], { states, limit }: ChildQuery): PostedChild[] =>
+  children.filter((child) => states.some((state) => state === child.state)).slice(0, limit);
 
 /** For workstreams whose `run` has exited. They keep their launch, and by default their policy. */
-export function adoptedHost(context: ServerContext, policy?: Policy): Submitter<Launch> {
+export function adoptedHost(context: ServerContext, policy?: Policy): Submitter {
   const { store, clock } = context;
   return {
     store,
     clock,
     place: placesOf(context).adopted,
     config(stored) {
-      const launch = stored?.setup.host;
+      const launch = stored?.launch;
       // A parent or child that belongs to another host, and is only being sent an event.
-      if (!launch?.command) return {};
-      return { ...launchConfig(launch, policy ?? stored?.setup.policy), postTask: true };
+      if (!launch) return {};
+      return { ...launchConfig(launch, policy ?? stored?.policy), postTask: true };
     },
   };
 }

@@ -1,6 +1,6 @@
-// What a person does from the page. Each act is one or two commits, and a worker does the rest.
+// What a person does from the page. Each act is one commit, and a worker does the rest.
 
-import type { ChainStatus, WorkstreamEvent } from "../../../pkg/types.js";
+import type { ChainStatus } from "../../../pkg/types.js";
 import { hasCode, messageOf } from "../../host/errors.ts";
 import type { CardRequest, Steered, Steering } from "../../host/page-api.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
@@ -37,13 +37,8 @@ export async function steer(
   }
   const note =
     steering.action === "pause" ? undefined : await noteOn(context, id, plan, { text, repin });
-  const steered: Steered = { id, status: summary.status, reasons: [], note };
-  for (const event of plan.events) {
-    const { status, reasons } = await commit(context, id, event, plan, repin);
-    steered.status = status;
-    steered.reasons.push(...reasons);
-  }
-  return steered;
+  const { status, reasons } = await commit(context, id, plan);
+  return { id, status, reasons, note };
 }
 
 type WorkstreamPlan = Exclude<SteeringPlan, { via: "chain" }>;
@@ -70,17 +65,16 @@ function isHarnessPlace(context: ServerContext, place: string): boolean {
 function commit(
   context: ServerContext,
   id: string,
-  event: WorkstreamEvent,
   plan: WorkstreamPlan,
-  repin: boolean | undefined,
 ): Promise<WorkstreamDecision> {
+  const { event } = plan;
   if (plan.via === "takeover") {
     return commitToWorkstream(adoptedHost(context, plan.policy), id, event, { adopt: true });
   }
   const { place, key } = plan.summary;
   if (!isHarnessPlace(context, place)) return commitEvent(outsider(context), key, event);
   const gated = place === placesOf(context).gated;
-  return commitToWorkstream(harnessHost(context, { gated, repin }), id, event);
+  return commitToWorkstream(harnessHost(context, { gated }), id, event);
 }
 
 /** What the person must know beyond the decision's own reasons. */

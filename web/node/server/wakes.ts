@@ -3,22 +3,17 @@
 import type { Turn } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
-import { contentsOf } from "../../host/views.ts";
+import { viewOf } from "../../host/views.ts";
 import { keyOf } from "../runtime/store.ts";
 import { changesOf } from "./changes.ts";
 import { logError } from "./context.ts";
 
 export type Wake = Turn & { workstream: string };
 
-interface State {
-  phase: { turn?: { effect: number | null; offer?: Turn } };
-}
-
 /** The wake that a workstream is waiting to have acknowledged. */
 export async function wakeOf(store: Store, id: string): Promise<Wake | undefined> {
-  const turn = (await contentsOf<State>(store, keyOf(id)))?.state.phase.turn;
-  // Not until the turn's effect has ended: if the worker that holds it died, the turn would be undone.
-  return turn?.offer && turn.effect === null ? { workstream: id, ...turn.offer } : undefined;
+  const wake = (await viewOf(store, "workstream", keyOf(id)))?.wake;
+  return wake ? { workstream: id, ...wake } : undefined;
 }
 
 /** The workstreams that changed after `changedAfter` and have a wake, and the mark for next time. */

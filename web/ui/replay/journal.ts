@@ -4,7 +4,6 @@ import { messageOf } from "../../host/errors.ts";
 import { replay } from "../../host/journal.ts";
 import { parseYaml } from "../../host/policy-yaml.ts";
 import type { JournalLine, Policy, Replayed } from "../../host/types.ts";
-import type { Contents } from "../../host/views.ts";
 
 /** Four times what a store keeps of one journal. */
 const MAX_MEGABYTES = 64;
@@ -47,8 +46,7 @@ export async function openJournal(name: string, source: string[]): Promise<Journ
   } catch (error) {
     throw new Error(`${name}, line ${numbers[steps.length]}: ${messageOf(error)}`);
   }
-  const checkpoint = entryAt(lines, 0).checkpoint as Contents<unknown>;
-  return { name, lines, steps, policy: checkpoint.setup?.policy ?? {} };
+  return { name, lines, steps, policy: entryAt(lines, 0).checkpoint?.setup?.policy ?? {} };
 }
 
 export async function replayUnder(journal: Journal, yaml: string, signal: AbortSignal) {

@@ -97,7 +97,11 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
   let onMove = () => {};
 
   const decider = await Decider.create(
-    { kind: "", callbacks: {}, currentPolicy },
+    {
+      kind: "",
+      callbacks: {},
+      configure: async () => ({ callbacks: {}, policy: await currentPolicy() }),
+    },
     { policy: await currentPolicy(), place: placeOf(dir) },
   );
   const driver = new Driver<ChainDecision>(

@@ -3,7 +3,7 @@ import type { ChainEvent, ChainState, ChainStatus, Summary } from "../../../../p
 import type { Decision } from "../../../host/decision.ts";
 import { AfterturnError, isDamage } from "../../../host/errors.ts";
 import type { Store } from "../../../host/store.ts";
-import { contentsOf, isUnreadable, summariesOf, withDamageSeen } from "../../../host/views.ts";
+import { isUnreadable, summariesOf, viewOf, withDamageSeen } from "../../../host/views.ts";
 import { sha256 } from "../../tree/snapshot.ts";
 import { commitAt } from "../../worktrees/git.ts";
 import { machineId } from "../machine.ts";
@@ -63,9 +63,7 @@ async function blockedIfDamaged(store: Store, summary: Summary): Promise<ChainSu
 /** Whether a chain with a damaged summary may belong to `board`. True if its state is damaged too. */
 async function mayBeOn(board: string, store: Store, key: string): Promise<boolean> {
   try {
-    return (
-      ((await contentsOf<{ board?: string } | null>(store, key))?.state?.board ?? board) === board
-    );
+    return ((await viewOf(store, "chain", key))?.board || board) === board;
   } catch (error) {
     if (!isDamage(error)) throw error;
     return true;
@@ -87,7 +85,7 @@ export async function chainSummaries(store: Store, dir: string): Promise<ChainSu
 }
 
 export const chainState = async (store: Store, key: string): Promise<ChainState | undefined> =>
-  (await contentsOf<ChainState>(store, key))?.state;
+  (await viewOf(store, "chain", key))?.state;
 
 const UNREADABLE: Omit<ChainState, "dir"> = {
   status: "blocked",

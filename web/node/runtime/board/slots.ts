@@ -1,11 +1,6 @@
 import { isDamage } from "../../../host/errors.ts";
 import type { Store } from "../../../host/store.ts";
-import { contentsOf, damageOf } from "../../../host/views.ts";
-
-interface Queue {
-  tickets: { chain: string; number: number }[];
-  granted: number;
-}
+import { damageOf, viewOf } from "../../../host/views.ts";
 
 /**
  * Gives back the slots of damaged chains, which cannot do so themselves. Tickets that still wait are
@@ -16,13 +11,12 @@ export async function freeDamagedSlots(
   board: string,
   send: (key: string, event: unknown) => Promise<unknown>,
 ): Promise<void> {
-  const queue = await contentsOf<Partial<Queue>>(store, board).catch((error) => {
+  const queue = await viewOf(store, "board", board).catch((error) => {
     // A damaged board is reported by the chains that ask it for a slot.
     if (!isDamage(error)) throw error;
   });
-  const { tickets = [], granted = 0 } = queue?.state ?? {};
-  if (granted === tickets.length) return;
-  for (const ticket of tickets.slice(0, granted)) {
+  if (!queue?.waiting) return;
+  for (const ticket of queue.granted) {
     if (await damageOf(store, ticket.chain)) await send(board, { ticket, wanted: false });
   }
 }

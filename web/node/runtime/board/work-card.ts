@@ -2,7 +2,7 @@ import type { ChainResult, ChainWork, Policy } from "../../../../pkg/types.js";
 import type { PostTasks } from "../../../host/post-task.ts";
 import type { Store } from "../../../host/store.ts";
 import type { Log } from "../../../host/supervisor/log.ts";
-import { contentsOf } from "../../../host/views.ts";
+import { viewOf } from "../../../host/views.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../../host/workstreams.ts";
 import { agentOf, agentTurn, editWarning } from "../../agents/agent.ts";
 import type { Worktree } from "../../worktrees/worktree.ts";
@@ -16,12 +16,6 @@ export interface CardOptions {
   /** Called after each decision of a card's workstream. Its `id` is the card's. */
   onCardDecision?(decision: WorkstreamDecision): void;
   onError?(error: unknown, id?: string): void;
-}
-
-/** The part of a workstream's state that its card's result is made of. */
-interface Settled {
-  stop: { text: string };
-  gate: { books: { start_tree?: string; checked_tree?: string; check_spans?: string[] } };
 }
 
 /** Drives a card's workstream until it settles. Aborting leaves it for the next worker. */
@@ -72,9 +66,9 @@ export async function workCard(
 
 async function resultOf(store: Store, summary: WorkstreamSummary): Promise<ChainResult> {
   const { key, status, reasons } = summary;
-  const state = (await contentsOf<Settled>(store, key))?.state;
-  const { start_tree, checked_tree, check_spans = [] } = state?.gate.books ?? {};
+  const stored = await viewOf(store, "workstream", key);
+  const { answer = "", start_tree, checked_tree, check_spans = [] } = stored ?? {};
   return status === "done"
-    ? { type: "finished", answer: state?.stop.text ?? "", start_tree, checked_tree, check_spans }
+    ? { type: "finished", answer, start_tree, checked_tree, check_spans }
     : { type: "stopped", cause: reasons.at(-1)?.message ?? status, start_tree };
 }
