@@ -4,9 +4,16 @@ import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { fail } from "../scripts/shell.mjs";
 
-const BENCHES = "nudge hook-start module supervisor chat-chunk check-memory overview stores".split(
-  " ",
-);
+const BENCHES = [
+  "nudge",
+  "hook-start",
+  "module",
+  "supervisor",
+  "chat-chunk",
+  "check-memory",
+  "overview",
+  "stores",
+];
 
 const { values, positionals } = parseArgs({
   options: { json: { type: "boolean" } },

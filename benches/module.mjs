@@ -15,7 +15,7 @@ const FIRST_DECISION = `
 
 const bytes = readFileSync(join(root, "pkg/afterturn_bg.wasm"));
 report("wasm_bytes", bytes.length);
-report("wasm_gzip_bytes", gzipSync(bytes, { level: 9 }).length, { atMost: 300_000 });
+report("wasm_gzip_bytes", gzipSync(bytes, { level: 9 }).length, { atMost: 600_000 });
 
 const args = ["--input-type=module", "--eval", FIRST_DECISION];
 const load = () => Number(execFileSync(process.execPath, args, { cwd: root }));

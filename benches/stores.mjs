@@ -84,7 +84,9 @@ async function sustain(host, note) {
     const { heapUsed, external, rss } = process.memoryUsage();
     memory.push({ live: (heapUsed + external) / 1e6, resident: rss / 1e6 });
   }
-  note("decisions_per_second", host.decided / (elapsed / 1000), { atLeast: 1_000 });
+  note("decisions_per_second", host.decided / (elapsed / 1000), {
+    atLeast: name === "sqlite" ? 2_500 : 1_000,
+  });
   const [first, last] = [memory[0], memory.at(-1)];
   note("live_mb", last.live);
   note("live_growth_mb", last.live - first.live, { atMost: FLAT_MB });

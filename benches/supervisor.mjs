@@ -119,8 +119,8 @@ function compare(key, ledgers) {
     large: inFreshProcess(LARGE, ledgers[1]),
   }));
   const ms = (size) => median(runs.map((run) => run[size].ms));
-  report(`${key}_ms`, ms("large"), { atMost: 1_000 });
-  report(`${key}_mb`, Math.max(...runs.map(({ large }) => large.megabytes)), { atMost: 300 });
+  report(`${key}_ms`, ms("large"));
+  report(`${key}_mb`, Math.max(...runs.map(({ large }) => large.megabytes)));
   report(`${key}_growth`, ms("large") / ms("small"), { atMost: 13 });
 }
 

@@ -19,6 +19,10 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"import type * as T from "./types.js";"#;
 
+/// Faster than the default.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         to_js(&error).unwrap_or_default()

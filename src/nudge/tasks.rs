@@ -3,8 +3,9 @@
 use super::{id_text, is_usable_id};
 use crate::machine::{Fact, Facts, Halt};
 use crate::text;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
@@ -99,22 +100,52 @@ impl TaskList {
         self.has_open() && self.first_with(TaskStatus::NeedsUser).is_none()
     }
 
-    fn of_envelope(envelope: &Value) -> Self {
-        envelope["tasks"].as_array().map_or(Self::Corrupt, |rows| Self::of_rows(rows))
+    /// A stored list is parsed at each read, so only the fields that matter are kept.
+    fn of_stored(stored: &str) -> Self {
+        #[derive(Deserialize)]
+        struct Envelope<'a> {
+            #[serde(borrow)]
+            tasks: Vec<&'a RawValue>,
+        }
+
+        let is_object = |json: &str| json.trim_start().starts_with('{');
+        match serde_json::from_str(stored) {
+            Ok(Envelope { tasks }) if is_object(stored) => {
+                let rows = tasks.into_iter().map(RawValue::get).filter(|row| is_object(row));
+                Self::of_rows(rows.map(serde_json::from_str))
+            }
+            _ => Self::Corrupt,
+        }
     }
 
-    fn of_rows(rows: &[Value]) -> Self {
-        let row = |(index, row): (usize, &Value)| TaskRow {
-            id: id_text(&row["id"]),
-            status: TaskStatus::named(row["status"].as_str().unwrap_or_default()),
-            title: row["title"].as_str().unwrap_or_default().to_owned(),
-            line: row["line"].as_u64(),
-            position: index + 1,
-        };
-        Self::Rows(Rc::new(
-            rows.iter().filter(|row| row.is_object()).enumerate().map(row).collect(),
-        ))
+    fn of_values(rows: &Value) -> Self {
+        rows.as_array().map_or(Self::Corrupt, |rows| {
+            Self::of_rows(rows.iter().filter(|row| row.is_object()).map(HostRow::deserialize))
+        })
     }
+
+    fn of_rows(rows: impl Iterator<Item = serde_json::Result<HostRow>>) -> Self {
+        let rows = rows.zip(1..).map(|(row, position)| {
+            row.map(|HostRow { id, status, title, line }| TaskRow {
+                id: id_text(&id),
+                status: TaskStatus::named(status.as_str().unwrap_or_default()),
+                title: String::deserialize(title).unwrap_or_default(),
+                line: line.as_u64(),
+                position,
+            })
+        });
+        rows.collect::<Result<_, _>>().map_or(Self::Corrupt, |rows| Self::Rows(Rc::new(rows)))
+    }
+}
+
+/// A field of the wrong type counts as absent, so each may be any value.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct HostRow {
+    id: Value,
+    status: Value,
+    title: Value,
+    line: Value,
 }
 
 #[derive(Serialize)]
@@ -134,10 +165,9 @@ pub fn read_tasks(facts: &Facts) -> Result<TaskList, Halt> {
         Ok(match answer {
             Value::Null => TaskList::Absent,
             Value::String(stored) if stored.is_empty() => TaskList::Absent,
-            Value::String(stored) => serde_json::from_str(stored)
-                .map_or(TaskList::Corrupt, |envelope| TaskList::of_envelope(&envelope)),
-            Value::Array(rows) => TaskList::of_rows(rows),
-            envelope => TaskList::of_envelope(envelope),
+            Value::String(stored) => TaskList::of_stored(stored),
+            Value::Array(_) => TaskList::of_values(answer),
+            envelope => TaskList::of_values(&envelope["tasks"]),
         })
     })
 }
