@@ -71,6 +71,7 @@ pub enum PostTaskEvent {
     },
     /// A malformed decision is answered with 400, so it is read later.
     WaitDecision {
+        #[serde(default)]
         #[ts(type = "WaitDecision")]
         decision: Value,
     },

@@ -2,6 +2,7 @@
 import { describe, expect, test, vi } from "vitest";
 import {
   createNudges,
+  createWorkstreams,
   exportJournal,
   memoryStore,
   planBoard,
@@ -170,4 +171,11 @@ test.each([
   const { workstreams } = await begun({ turn: () => Promise.reject(thrown), onError });
   expect((await workstreams.summary("a")).status).toBe("waiting");
   expect(onError).not.toHaveBeenCalled();
+});
+
+test("a policy with over 100 checks is refused before any work starts", async () => {
+  const checks = Array.from({ length: 101 }, (_, n) => `make test-${n}`);
+  const opened = createWorkstreams({ policy: { checks }, turn() {} });
+  await expect(opened).rejects.toMatchObject({ code: "too_large", path: "checks" });
+  await (await createWorkstreams({ policy: { checks: checks.slice(1) }, turn() {} })).close();
 });

@@ -26,6 +26,17 @@ describe.each([
   ["with a store", () => ({ store: memoryStore() })],
   ["without a store", () => ({})],
 ])("%s", (_, stored) => {
+  test("a callback may change its arguments", async () => {
+    const asked = [];
+    const children = ({ states }) => asked.push(states.sort().splice(0)) && CHILDREN;
+    const nudges = await open({ ...stored(), children });
+    for (const by of ["send", "send"]) {
+      expect((await nudges.send("a", IDLE)).planning.idle_children).toBe("fired");
+      await nudges.send("a", { type: "left_idle", by });
+    }
+    expect(asked.at(-1)).toEqual(["attention", "running", "thinking"]);
+  });
+
   test("an event is decided and announced once, and only after it has gone through", async () => {
     const onDecision = vi.fn();
     const nudges = await open({ ...stored(), onDecision });
@@ -210,4 +221,31 @@ test("a task list over the size limit costs only its own nudge", async () => {
   const tasks = () => JSON.stringify({ tasks: [{ ...TASKS[0], note: "x".repeat(8 << 20) }] });
   const { planning } = await (await open({ tasks })).send("a", IDLE);
   expect(planning).toMatchObject({ idle_tasks: "too_large", idle_children: "fired", veto: null });
+});
+
+describe("without a store, a detached coordinator", () => {
+  test("is freed, with any nudge that could be planned again", async () => {
+    const nudges = await open();
+    await nudges.send("a", IDLE);
+    await nudges.send("a", { type: "conditions", closed: true });
+    await nudges.send("a", { type: "detached" });
+    expect(await nudges.state("a")).toBeUndefined();
+    await nudges.send("a", { type: "send_ended" });
+    expect(await nudges.state("a")).toBeUndefined();
+  });
+
+  test("is kept until a person's message has been delivered", async () => {
+    const nudges = await open();
+    await nudges.send("a", HELLO);
+    await nudges.send("a", { type: "detached" });
+    expect((await nudges.wake("a", () => {})).text).toBe("Hello");
+    expect(await nudges.state("a")).toBeUndefined();
+  });
+
+  test("that was never attached keeps the conditions that it was told", async () => {
+    const nudges = await open();
+    await nudges.send("b", { type: "conditions", worker_busy: true });
+    await nudges.send("b", { type: "attached" });
+    expect((await nudges.send("b", IDLE)).wake).toBe(false);
+  });
 });

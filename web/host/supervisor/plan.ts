@@ -1,6 +1,7 @@
 import type {
   BoardPlan,
   Card,
+  Comment,
   KanbanPolicy,
   LedgerEvent,
   PlanOptions,
@@ -9,6 +10,8 @@ import type {
 import { checkText, iterable, plain, reading } from "../bounds.ts";
 import { core, Handle, loadCore } from "../core.ts";
 import { messageOf } from "../errors.ts";
+
+const MAX_COMMENTS = 1_000_000;
 
 export interface PlanBoardOptions {
   /** Without `supervise_since`, roots that finished before `now` are left alone. */
@@ -80,12 +83,19 @@ const fieldsOf = (card: Card): Card => ({
   result: card.result,
   metadata: card.metadata,
   summary: card.summary,
-  comments: card.comments?.map((comment) => ({ author: comment?.author, body: comment?.body })),
+  comments: commentsOf(card),
   tenant: card.tenant,
   workspace_kind: card.workspace_kind,
   workspace_path: card.workspace_path,
   branch: card.branch,
 });
+
+function commentsOf({ comments }: Card): Comment[] | undefined {
+  if (!comments) return undefined;
+  if (!Array.isArray(comments)) throw new Error("its comments are not a list");
+  if (comments.length > MAX_COMMENTS) throw new Error(`it has over ${MAX_COMMENTS} comments`);
+  return comments.map((comment) => ({ author: comment?.author, body: comment?.body }));
+}
 
 function idOf(card: Card): string {
   try {
