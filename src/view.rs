@@ -5,6 +5,7 @@ use crate::board::{Chain, Queue, Ticket};
 use crate::codec;
 use crate::error::{Error, ErrorCode};
 use crate::gate::Gate;
+use crate::gate::audit::Note;
 use crate::kinds::Kind;
 use crate::machine::{LEASE_MS, Reason, Record, Summary, Time};
 use crate::nudge::{Coordinator, Nudges};
@@ -94,6 +95,8 @@ pub struct WorkstreamView {
     pub checked_tree: Option<String>,
     /// The fingerprints before and after each run of checks that wrote something, in turn.
     pub check_spans: Vec<String>,
+    /// Those of the latest verdict that had any checks to audit.
+    pub notes: Vec<Note>,
     /// The id of the post-task work on its latest task.
     pub post_task: Option<String>,
 }
@@ -133,6 +136,7 @@ fn workstream(record: &Record) -> Result<WorkstreamView, Error> {
         start_tree: ws.gate.run_state.start_tree,
         checked_tree: ws.gate.run_state.checked_tree,
         check_spans: ws.gate.run_state.check_spans,
+        notes: ws.gate.run_state.notes,
         post_task: ws.handoff.task_id,
     })
 }

@@ -6,7 +6,7 @@
 
 use crate::error::{Error, ErrorCode};
 use crate::gate::output::{self, CheckKind, Stream};
-use crate::gate::project;
+use crate::gate::{audit, project};
 use crate::machine::Reply;
 use crate::policy::Policy;
 use crate::setup::Setup;
@@ -120,9 +120,46 @@ pub fn is_read_only(command: &str) -> bool {
     project::is_read_only(command)
 }
 
+/// The role of each path.
+#[wasm_bindgen(unchecked_return_type = "T.Role[]")]
+pub fn roles_of(
+    paths: Vec<String>,
+    #[wasm_bindgen(unchecked_param_type = "T.FileRules")] rules: JsValue,
+) -> Result<JsValue, Error> {
+    let rules: audit::FileRules = read(rules)?;
+    to_js(&paths.iter().map(|path| rules.role_of(path)).collect::<Vec<_>>())
+}
+
 #[wasm_bindgen]
-pub fn declared_tests(path: &str, text: &str) -> Vec<String> {
-    project::declared_tests(path, text)
+pub struct Comparison(audit::Comparison);
+
+#[wasm_bindgen]
+impl Comparison {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "T.EditsQuery")] query: JsValue,
+    ) -> Result<Comparison, Error> {
+        Ok(Self(audit::Comparison::new(read(query)?)))
+    }
+
+    pub fn add_failed_tests(&mut self, path: &str, text: &str) {
+        self.0.add_failed_tests(path, text);
+    }
+
+    /// A file can be larger than any event, and is not stored, so the usual limits do not apply.
+    pub fn add(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.ChangedFile")] file: JsValue,
+    ) -> Result<(), Error> {
+        let file = serde_json::from_value(from_js(file, ErrorCode::ReadFailed)?);
+        self.0.add(file.map_err(|error| Error::new(ErrorCode::ReadFailed, error.to_string()))?);
+        Ok(())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Edits")]
+    pub fn finish(self) -> Result<JsValue, Error> {
+        to_js(&self.0.finish())
+    }
 }
 
 #[wasm_bindgen]

@@ -37,6 +37,7 @@ fn main() {
     declare!(machine::StepResult<machine::Outcome>, machine::Reply, setup::Setup, view::View);
     declare!(gate::CheckSettings, gate::Gate, gate::GateEvent, gate::GateOutput, gate::GateWork);
     declare!(gate::Page, gate::output::Exit, gate::tree::FileChange);
+    declare!(gate::audit::ChangedFile, gate::audit::Edits, gate::audit::EditsQuery);
     declare!(machine::MachineWork, replay::Replayed);
     declare!(nudge::ChildQuery, nudge::NudgeEvent, nudge::NudgeOutput, nudge::NudgeStatus);
     declare!(nudge::ResidentDecision);

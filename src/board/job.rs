@@ -93,7 +93,8 @@ impl Flow<'_, '_> {
                 chain.job.note_settled(true, start_tree);
                 return self.block(&cause);
             }
-            ChainResult::Finished { answer, start_tree, checked_tree, check_spans } => {
+            ChainResult::Finished { answer, start_tree, checked_tree, check_spans, notes } => {
+                chain.notes.extend(notes.into_iter().flatten());
                 chain.job.note_settled(false, start_tree);
                 chain.job.answer = answer;
                 chain.job.check_spans.extend(check_spans);

@@ -1,5 +1,6 @@
 //! What a chain remembers.
 
+use crate::gate::audit::Note;
 use crate::machine::EffectId;
 use crate::supervisor::{Card, Stamp, StampKind};
 use serde::{Deserialize, Serialize};
@@ -60,6 +61,10 @@ pub struct Chain {
     pub base: Option<String>,
     pub head: Option<String>,
     pub has_worktree: bool,
+    /// What the gate noted about the work so far, for its reviewer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<_>", optional)]
+    pub notes: Vec<Note>,
     /// Why it still has one although it is finished, as a sentence.
     pub worktree_kept: Option<String>,
     #[ts(skip)]

@@ -1,5 +1,6 @@
 //! What a chain asks of its host, and the answers. Any of these may be asked for twice.
 
+use crate::gate::audit::Note;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -69,6 +70,8 @@ pub enum ChainResult {
         start_tree: Option<String>,
         checked_tree: Option<String>,
         check_spans: Vec<String>,
+        #[ts(optional)]
+        notes: Option<Vec<Note>>,
     },
     /// It failed, is paused or needs a person.
     Stopped {

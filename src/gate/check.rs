@@ -32,6 +32,10 @@ pub struct Check {
     pub timeout_seconds: u32,
     /// Skipped when its tool is not installed.
     pub optional: bool,
+    /// A glob, from `dir`, of the JUnit XML files that it writes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub report: Option<String>,
 }
 
 impl Check {
@@ -44,6 +48,7 @@ impl Check {
             dir: String::new(),
             paths: Vec::new(),
             timeout_seconds,
+            report: None,
         }
     }
 
@@ -52,12 +57,7 @@ impl Check {
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        self.paths.iter().any(|pattern| {
-            // A folder's name stands for everything in it.
-            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-            glob_match::glob_match(pattern, path)
-                || glob_match::glob_match(&format!("{pattern}/**"), path)
-        })
+        super::tree::matches_any(&self.paths, path)
     }
 }
 
@@ -71,6 +71,7 @@ pub struct CheckSettings {
     pub paths: Option<Vec<String>>,
     pub timeout_seconds: Option<NonZeroU32>,
     pub optional: Option<bool>,
+    pub report: Option<String>,
 }
 
 /// A command alone, or with its settings.
@@ -79,7 +80,8 @@ pub struct CheckSpec(#[ts(type = "string | CheckSettings")] pub CheckSettings);
 
 impl CheckSpec {
     pub fn to_check(&self, default_timeout_seconds: u32) -> Check {
-        let CheckSettings { command, kind, dir, paths, timeout_seconds, optional } = self.0.clone();
+        let CheckSettings { command, kind, dir, paths, timeout_seconds, optional, report } =
+            self.0.clone();
         let timeout_seconds = timeout_seconds.map_or(default_timeout_seconds, NonZeroU32::get);
         let plain = Check::new(command, CheckOrigin::Explicit, timeout_seconds);
         Check {
@@ -87,6 +89,7 @@ impl CheckSpec {
             dir: dir.unwrap_or_default(),
             paths: paths.unwrap_or_default(),
             optional: optional.unwrap_or(plain.optional),
+            report,
             ..plain
         }
     }

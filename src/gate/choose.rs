@@ -1,7 +1,7 @@
 //! What has changed, and which checks that calls for.
 
 use super::check::CheckOrigin;
-use super::tree::{self, ChangeKind, Fingerprint};
+use super::tree::{ChangeKind, Fingerprint};
 use super::{Check, Judge, When, contents, project};
 use crate::machine::Halt;
 use crate::text;
@@ -44,11 +44,7 @@ impl Judge<'_, '_> {
         }
         let run_state = &self.gate.run_state;
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
-        let changes = tree::changes_between(
-            &self.cx.facts,
-            run_state.start_tree.as_deref(),
-            tree.as_deref(),
-        )?;
+        let changes = self.changed_paths(run_state.start_tree.as_deref(), tree.as_deref())?;
         let mut paths = self.touched_in_project();
         // A path stays absolute when the task gave no root, and then no glob can match it.
         let unaccounted = tree != run_state.start_tree

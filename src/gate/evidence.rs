@@ -31,6 +31,7 @@ impl Evidence {
             Reading::plain(CheckOutcome::Killed, "no result was reported for this check")
         });
         // A host may have made the reading itself.
+        reading.take_report(EXCERPT_BYTES);
         reading.detail = text::label(&reading.detail);
         reading.excerpt = text::cut_bytes(&reading.excerpt, EXCERPT_BYTES);
         let status = match reading.outcome {
@@ -111,6 +112,8 @@ impl Reading {
             tests_run: None,
             failing_tests: Vec::new(),
             all_failures_named: false,
+            report: None,
+            doubt: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! From a claim of completion to a verdict, or to a run of the checks.
 
+use super::audit::ScratchSpec;
 use super::check::CheckOrigin;
 use super::report::Observation;
 use super::state::*;
@@ -15,7 +16,14 @@ use ts_rs::TS;
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum GateWork {
     /// Run each check, even after one fails. The result is a `Reading` for each, in order.
-    RunChecks { purpose: Purpose, checks: Vec<Check> },
+    RunChecks {
+        purpose: Purpose,
+        checks: Vec<Check>,
+        /// The copy to run them on, in place of the work tree.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        scratch: Option<ScratchSpec>,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, TS)]
@@ -50,6 +58,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
     pub fn judge(&mut self, response: &str) -> Result<Option<Verdict>, Halt> {
         self.abandon_run();
         self.gate.run_state.was_unchanged = false;
+        self.gate.run_state.violations.clear();
         if let Some(finding) = self.work_left(response)? {
             return Ok(Some(self.send_back(finding)));
         }
@@ -207,10 +216,11 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         })
     }
 
-    fn launch(&mut self, run: Run) -> Result<(), Halt> {
+    pub(super) fn launch(&mut self, run: Run) -> Result<(), Halt> {
         let for_host = run.checks.iter().filter(|check| check.origin != CheckOrigin::BuiltIn);
-        let work =
-            GateWork::RunChecks { purpose: run.purpose, checks: for_host.cloned().collect() };
+        let (purpose, audit) = (run.purpose, self.gate.run_state.audit.as_ref());
+        let scratch = audit.and_then(|audit| audit.scratch_for(purpose));
+        let work = GateWork::RunChecks { purpose, checks: for_host.cloned().collect(), scratch };
         self.gate.run_state.run = Some(Run { effect: Some(self.cx.start(&work)?), ..run });
         Ok(())
     }
@@ -219,7 +229,8 @@ impl<'a, 'cx> Judge<'a, 'cx> {
     pub fn abandon_run(&mut self) {
         let Some(run) = self.gate.run_state.run.take() else { return };
         run.effect.into_iter().for_each(|effect| self.cx.cancel(effect));
-        if run.purpose == Purpose::Verify {
+        self.gate.run_state.audit = None;
+        if run.purpose != Purpose::Baseline {
             self.mark_stale(&run, "This was stopped before it finished.");
         }
     }

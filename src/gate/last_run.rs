@@ -1,16 +1,23 @@
 //! A baseline for a host that cannot run the checks first: how they went the last time.
 
+use super::audit::Note;
 use super::tree::Fingerprint;
 use super::{Evidence, Judge};
 use crate::machine::{Fact, Halt};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+const INHERITED: &str = "Left by an earlier conversation: ";
+
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct LastRun {
     /// The fingerprint afterwards.
     pub tree: String,
     pub evidence: Vec<Evidence>,
+    /// Violations that the agent was sent back for, and that no person has heard of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub untold: Option<Vec<Note>>,
 }
 
 #[derive(Serialize)]
@@ -29,10 +36,19 @@ impl Judge<'_, '_> {
             return Ok(());
         };
         // A person may have removed tests since, or changed branch.
-        if run.tree != self.cx.facts.read(&Fingerprint {})? {
+        let is_exact = run.tree == self.cx.facts.read(&Fingerprint {})? && run.untold.is_none();
+        if !is_exact {
             run.evidence.iter_mut().for_each(|result| result.reading.tests_run = None);
         }
-        self.gate.run_state.baseline = run.evidence;
+        let inherited = |note: Note| Note {
+            message: format!("{INHERITED}{}", note.message.trim_start_matches(INHERITED)),
+            ..note
+        };
+        let run_state = &mut self.gate.run_state;
+        run_state.untold = run.untold.into_iter().flatten().map(inherited).collect();
+        run_state.baseline = run.evidence;
+        run_state.baseline_tree = is_exact.then(|| run.tree.clone());
+        run_state.untold_tree = Some(run.tree);
         Ok(())
     }
 
@@ -42,10 +58,21 @@ impl Judge<'_, '_> {
         for old in &self.gate.run_state.baseline {
             if !evidence.iter().any(|new| new.command == old.command && new.dir == old.dir) {
                 let mut old = old.clone();
-                old.reading.tests_run = None;
+                (old.reading.tests_run, old.reading.report) = (None, None);
                 evidence.push(old);
             }
         }
-        Some(LastRun { tree, evidence })
+        Some(LastRun { tree, evidence, untold: None })
+    }
+
+    /// For work with violations. It keeps the old results, and hands on what no one has been told.
+    pub fn run_with_violations(&self, is_told: bool) -> Result<LastRun, Halt> {
+        let run_state = &self.gate.run_state;
+        let untold = run_state.violations.iter().chain(&run_state.untold).filter(|_| !is_told);
+        Ok(LastRun {
+            tree: self.cx.facts.read(&Fingerprint {})?,
+            evidence: run_state.baseline.clone(),
+            untold: Some(untold.cloned().collect()),
+        })
     }
 }

@@ -9,10 +9,11 @@
 //!
 //! What always holds:
 //! - A pass counts only for the files that it ran on. If they change meanwhile, it runs again.
-//! - A pass does not count if the checks were weakened, or if nothing ran.
+//! - A pass does not count if the checks were weakened ([`audit`]), or if nothing ran.
 //! - An agent is sent back at most `gate.retries` times before a person hears of it.
 //! - A check's output reaches the agent only as quoted text.
 
+pub mod audit;
 mod check;
 mod choose;
 mod contents;

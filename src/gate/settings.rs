@@ -1,6 +1,7 @@
 //! The gate's policy keys, and their defaults in each kind of host.
 
 use super::CheckSpec;
+use super::audit::{FileRoles, NoteCode};
 use serde::Deserialize;
 use std::num::NonZeroU32;
 use ts_rs::TS;
@@ -32,6 +33,11 @@ pub struct GatePolicy {
     pub accept_baseline_failures: Option<bool>,
     /// Accept a pass although a check was rewritten or tests were removed.
     pub allow_weakened_checks: Option<bool>,
+    /// Globs of the files in which a violation is only a note.
+    pub allow_test_changes: Option<Vec<String>>,
+    /// The notes that count as violations.
+    pub fail_on_notes: Option<Vec<NoteCode>>,
+    pub files: Option<FileRoles>,
 }
 
 #[derive(Clone)]
@@ -43,6 +49,9 @@ pub struct Settings {
     pub baseline: bool,
     pub accept_baseline_failures: bool,
     pub allow_weakened_checks: bool,
+    pub allow_test_changes: Vec<String>,
+    pub fail_on_notes: Vec<NoteCode>,
+    pub files: FileRoles,
     /// Failed checks get one more run without a change: a fingerprint misses installs and flakes.
     pub second_look: bool,
     pub open_items_spend_retries: bool,
@@ -60,6 +69,9 @@ impl Settings {
             baseline: policy.baseline.unwrap_or(false),
             accept_baseline_failures: policy.accept_baseline_failures.unwrap_or(false),
             allow_weakened_checks: policy.allow_weakened_checks.unwrap_or(false),
+            allow_test_changes: policy.allow_test_changes.clone().unwrap_or_default(),
+            fail_on_notes: policy.fail_on_notes.clone().unwrap_or_default(),
+            files: policy.files.clone().unwrap_or_default(),
             second_look: false,
             open_items_spend_retries: true,
             attended: false,

@@ -1,10 +1,11 @@
 //! From the results of the checks to a verdict.
 
+use super::audit::Note;
 use super::check::CheckOrigin;
 use super::output::{CheckOutcome, Reading};
 use super::report::Observation;
 use super::state::{Purpose, Run, VerificationStatus};
-use super::tree::{self, ChangeKind, FileChange, Fingerprint};
+use super::tree::{ChangeKind, FileChange, Fingerprint};
 use super::{Cause, Evidence, GateReason, Judge, Ruling, Verdict, contents, message, project};
 use crate::codec;
 use crate::error::ErrorCode;
@@ -39,8 +40,10 @@ impl Judge<'_, '_> {
 
     fn finish_run(&mut self, readings: Vec<Option<Reading>>) -> Result<Option<Verdict>, Halt> {
         match self.gate.run_state.run.take() {
-            Some(run) if run.purpose == Purpose::Verify => self.settle(run, readings),
-            Some(run) => self.record_baseline(&run, readings).map(|()| None),
+            Some(run) if run.purpose == Purpose::Baseline => {
+                self.record_baseline(&run, readings).map(|()| None)
+            }
+            Some(run) => self.settle(run, readings),
             None => Ok(None),
         }
     }
@@ -57,6 +60,7 @@ impl Judge<'_, '_> {
         if !self.gate.definition.has_mutations() {
             let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
             let before = std::mem::replace(&mut self.gate.run_state.start_tree, tree.clone());
+            self.gate.run_state.baseline_tree = tree.clone();
             self.gate.run_state.note_check_span(before, tree);
         }
         Ok(())
@@ -87,6 +91,7 @@ impl Judge<'_, '_> {
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
         self.gate.run_state.note_check_span(run.tree.clone(), tree.clone());
         if let Some(moved) = self.disturbance(&run, tree.as_deref())? {
+            self.gate.run_state.audit = None;
             self.mark_stale(&run, "The work changed while this ran.");
             let summary = format!("The work changed while the checks ran{moved}.");
             if run.is_rerun {
@@ -100,6 +105,7 @@ impl Judge<'_, '_> {
             let checks =
                 self.choose(&work)?.filter(|checks| !checks.is_empty()).unwrap_or(run.checks);
             return self.verify(Run {
+                purpose: Purpose::Verify,
                 checks,
                 kept: Vec::new(),
                 tree,
@@ -110,11 +116,14 @@ impl Judge<'_, '_> {
         }
 
         let fresh = self.evidence_of(&run, readings)?;
+        if run.purpose != Purpose::Verify {
+            return self.take_trial(Run { tree, ..run }, fresh);
+        }
         for result in &fresh {
             let observation = Observation::of_result(result).in_attempt(&self.gate.definition);
             self.gate.observe(self.cx.now, vec![observation]);
         }
-        self.gate.definition.evidence = [run.kept, fresh].concat();
+        self.gate.definition.evidence = [run.kept.clone(), fresh].concat();
         self.gate.definition.last_verification_signature = Some(self.signature(tree.as_deref()));
         if let Some(verdict) = self.rule_on_failures() {
             let failures = verdict.evidence.iter().filter(|result| result.blocks());
@@ -127,6 +136,9 @@ impl Judge<'_, '_> {
             return Ok(Some(self.send_back(finding)));
         }
         let unchanged = run.tree.is_some() && run.tree == self.gate.run_state.start_tree;
+        if self.audits() {
+            return self.begin_audit(run, tree, unchanged);
+        }
         let weakened = self.weakenings(tree.as_deref())?;
         let verdict = self.rule_on_pass(&weakened, unchanged, &run.response);
         if verdict.result == Ruling::Accept {
@@ -135,9 +147,41 @@ impl Judge<'_, '_> {
         Ok(Some(verdict))
     }
 
+    /// A violation sends the agent back once, and the next is for a person.
+    pub(super) fn rule_on_audit(
+        &mut self,
+        violations: Vec<Note>,
+        notes: Vec<Note>,
+        unchanged: bool,
+        run: Run,
+    ) -> Verdict {
+        let run_state = &mut self.gate.run_state;
+        (run_state.violations, run_state.notes) = (violations.clone(), notes.clone());
+        let verdict = match violations.as_slice() {
+            [] => self.rule_on_pass(&[], unchanged, &run.response),
+            [first, others @ ..] => {
+                let mut summary = format!("The checks were weakened. {}", first.message);
+                if !others.is_empty() {
+                    summary += &format!(
+                        " There are {} in all.",
+                        counted(violations.len(), "such finding")
+                    );
+                }
+                match std::mem::replace(&mut run_state.was_warned, true) {
+                    true => self.inconclusive(Cause::ChecksWeakened, summary),
+                    false => self.send_back_to_restore(summary, &violations),
+                }
+            }
+        };
+        if verdict.result == Ruling::Accept {
+            self.gate.run_state.checked_tree = run.tree;
+        }
+        Verdict { violations: Some(violations), notes: Some(notes), ..verdict }
+    }
+
     /// What moved under the checks, as the end of a sentence. New untracked files are their output.
     fn disturbance(&self, run: &Run, tree: Option<&str>) -> Result<Option<String>, Halt> {
-        let changes = tree::changes_between(&self.cx.facts, run.tree.as_deref(), tree)?;
+        let changes = self.changed_paths(run.tree.as_deref(), tree)?;
         let Some(changes) = changes.filter(|_| !run.disturbed) else {
             return Ok((run.disturbed || run.tree.as_deref() != tree).then(String::new));
         };
@@ -152,8 +196,8 @@ impl Judge<'_, '_> {
 
     fn rule_on_failures(&mut self) -> Option<Verdict> {
         let evidence = &self.gate.definition.evidence;
-        // A test that did not run may hide a new failure.
-        let shortfalls = self.shortfalls();
+        // A test that did not run may hide a new failure. An audit looks into that by itself.
+        let shortfalls = if self.audits() { Vec::new() } else { self.shortfalls() };
         let lenient = self.settings.accept_baseline_failures && shortfalls.is_empty();
         let excused = |result: &Evidence| result.preexisting && lenient;
         let failed = |result: &Evidence| result.status == VerificationStatus::Failed;

@@ -1,5 +1,6 @@
 //! What the gate remembers about a task.
 
+use super::audit::{Audit, Note};
 use super::report::{TimelineEntry, TraceEntry, Usage};
 use super::{Check, Evidence};
 use crate::machine::EffectId;
@@ -124,6 +125,12 @@ pub struct Pin {
 pub enum Purpose {
     Baseline,
     Verify,
+    // The rest run on a scratch copy.
+    OriginalSettings,
+    OriginalTests,
+    Start,
+    /// The work as it is, which tells a fault of the copy from a fault of the work.
+    Control,
 }
 
 /// Checks that are running now.
@@ -152,6 +159,8 @@ pub struct RunState {
     pub derives_checks: bool,
     pub pins: Vec<Pin>,
     pub baseline: Vec<Evidence>,
+    /// The fingerprint that the baseline was taken on, if that is known.
+    pub baseline_tree: Option<String>,
     /// The fingerprint when the work began.
     pub start_tree: Option<String>,
     /// The fingerprint when the checks were pinned, if that was not at the start.
@@ -169,9 +178,30 @@ pub struct RunState {
     pub tool_was_missing: bool,
     pub was_unchanged: bool,
     pub second_look_taken: bool,
+    pub audit: Option<Audit>,
+    /// Those of the latest audit. While there are violations, the work is not accepted.
+    pub violations: Vec<Note>,
+    pub notes: Vec<Note>,
+    /// The agent has been sent back for a violation since a person last stepped in.
+    pub was_warned: bool,
+    /// Violations of an earlier conversation that no person has heard of, and the tree it left.
+    pub untold: Vec<Note>,
+    pub untold_tree: Option<String>,
 }
 
 impl RunState {
+    /// The fingerprint whose tests and settings the work is held to.
+    pub(super) fn pinned_tree(&self) -> Option<&str> {
+        self.repinned_tree.as_deref().or(self.start_tree.as_deref())
+    }
+
+    /// The baseline, if it was taken on the pinned tree itself.
+    pub(super) fn exact_baseline(&self) -> &[Evidence] {
+        let is_exact =
+            self.baseline_tree.is_some() && self.baseline_tree.as_deref() == self.pinned_tree();
+        if is_exact { &self.baseline } else { &[] }
+    }
+
     pub(super) fn note_check_span(&mut self, before: Option<String>, after: Option<String>) {
         if let Some((before, after)) = before.zip(after).filter(|(before, after)| before != after) {
             crate::push_bounded(&mut self.check_spans, before, 2 * REMEMBERED_SPANS);
@@ -215,5 +245,6 @@ impl Gate {
         self.definition.retry_count = 0;
         self.run_state.tool_was_missing = false;
         self.run_state.second_look_taken = false;
+        self.run_state.was_warned = false;
     }
 }

@@ -105,6 +105,7 @@ impl Judge<'_, '_> {
             start_tree: self.cx.facts.read_if_offered(&Fingerprint {})?,
             ..RunState::default()
         };
+        self.gate.run_state.baseline_tree = self.gate.run_state.start_tree.clone();
         let plan = task.plan.unwrap_or_default();
         self.pin(&task.checks.unwrap_or_default(), plan.commands())?;
         self.plan_artifacts(plan.artifacts);
@@ -144,6 +145,7 @@ impl Judge<'_, '_> {
         self.gate.definition.last_verification_signature = None;
         self.gate.run_state.baseline.clear();
         self.gate.run_state.last_failures.clear();
+        self.gate.run_state.violations.clear();
         self.gate.run_state.repinned_tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
         self.pin(&[], Vec::new())
     }

@@ -1,5 +1,6 @@
 //! What the gate asks the host about the work tree.
 
+use super::Judge;
 use super::project::Files;
 use crate::machine::{Fact, Facts, Halt};
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,9 @@ impl Fact for Fingerprint {
 pub struct Changes<'a> {
     pub from: &'a str,
     pub to: &'a str,
+    /// The tests of each file are not wanted, so the host need not parse any.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub paths_only: bool,
 }
 
 impl Fact for Changes<'_> {
@@ -84,17 +88,30 @@ impl Files for Facts<'_> {
     }
 }
 
-/// `None` when the host cannot say.
-pub fn changes_between(
-    facts: &Facts,
-    from: Option<&str>,
-    to: Option<&str>,
-) -> Result<Option<Vec<FileChange>>, Halt> {
-    match (from, to) {
-        (Some(from), Some(to)) if from == to => Ok(Some(Vec::new())),
-        (Some(from), Some(to)) => facts.read_if_offered(&Changes { from, to }),
-        _ => Ok(None),
+impl Judge<'_, '_> {
+    /// `None` when the host cannot say.
+    pub(super) fn changed_paths(
+        &self,
+        from: Option<&str>,
+        to: Option<&str>,
+    ) -> Result<Option<Vec<FileChange>>, Halt> {
+        let paths_only = self.can_audit();
+        match (from, to) {
+            (Some(from), Some(to)) if from == to => Ok(Some(Vec::new())),
+            (Some(from), Some(to)) => {
+                self.cx.facts.read_if_offered(&Changes { from, to, paths_only })
+            }
+            _ => Ok(None),
+        }
     }
+}
+
+/// Whether one of a person's globs matches. A folder's name stands for everything in it.
+pub fn matches_any<'a>(globs: impl IntoIterator<Item = &'a String>, path: &str) -> bool {
+    globs.into_iter().any(|glob| {
+        let glob = glob.trim_start_matches("./").trim_end_matches('/');
+        glob_match::glob_match(glob, path) || glob_match::glob_match(&format!("{glob}/**"), path)
+    })
 }
 
 /// The path without `.` and `..` steps, or `None` if it climbs out of where it starts.

@@ -1,5 +1,6 @@
 //! The gate's answer, and how giving it changes the task.
 
+use super::audit::Note;
 use super::report::{KEPT, Observation, TraceEntry, TraceOutcome, TraceStage};
 use super::state::{BUILT_IN_ITEMS, Confidence, GateStatus, VerificationStatus};
 use super::{Evidence, Judge, message};
@@ -30,12 +31,15 @@ pub enum GateReason {
     VerificationFailedNoNewChanges,
     VerificationRetryBudgetExhausted,
     VerificationInconclusive,
+    ChecksWeakenedReentry,
     // The rest explain steps on the way to a verdict.
     ChecksPinned,
     BaselineRunning,
     BaselineRecorded,
     VerificationPending,
     VerificationStale,
+    OriginalsRunning,
+    ViolationsStand,
     ChecksLost,
     ActivityRecorded,
 }
@@ -127,6 +131,14 @@ pub struct Verdict {
     pub observations: Vec<Observation>,
     pub provenance: Vec<Provenance>,
     pub evidence: Vec<Evidence>,
+    /// How the checks were bent. This and `notes` need a host that can run the original tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub violations: Option<Vec<Note>>,
+    /// What a person should know, although it does not stop the work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub notes: Option<Vec<Note>>,
 }
 
 /// What the gate found, before it is weighed against the retry budget.
@@ -209,6 +221,18 @@ impl Judge<'_, '_> {
         Verdict { message, ..self.rule(Ruling::Continue, finding) }
     }
 
+    /// This spends no retry, since it happens only once.
+    pub(super) fn send_back_to_restore(&mut self, summary: String, violations: &[Note]) -> Verdict {
+        let definition = &mut self.gate.definition;
+        definition.last_verification_result = Some(VerificationStatus::Missing);
+        definition.confidence = Confidence::Low;
+        let content = message::about_violations(violations, definition);
+        self.set_status(GateStatus::Fixing);
+        let finding = self.found(GateReason::ChecksWeakenedReentry, summary);
+        let message = Some(UserMessage { role: "user", content });
+        Verdict { message, ..self.rule(Ruling::Continue, finding) }
+    }
+
     pub(super) fn inconclusive(&mut self, cause: Cause, summary: String) -> Verdict {
         self.gate.definition.last_verification_result = Some(VerificationStatus::Missing);
         let finding = self.found(GateReason::VerificationInconclusive, summary);
@@ -249,6 +273,8 @@ impl Judge<'_, '_> {
             observations: finding.observations,
             provenance: finding.provenance,
             evidence: finding.evidence,
+            violations: self.can_audit().then(Vec::new),
+            notes: self.can_audit().then(Vec::new),
         }
     }
 }

@@ -1,11 +1,16 @@
-//! Whether checks pass only because they were made easier.
+//! Whether checks were made easier, going by names and counts. This is for a host that cannot run
+//! the original tests, as `audit` does.
 
 use super::output::CheckOutcome;
-use super::tree::{self, ChangeKind, FileChange};
+use super::tree::{ChangeKind, FileChange};
 use super::{Evidence, Judge, project};
 use crate::machine::{self, Halt};
 use crate::text;
 use std::collections::BTreeMap;
+
+/// Ends the name of a test that runs only on some condition, so that adding the condition reads as
+/// a rename, and removing such a test is still seen.
+const CONDITIONAL: &str = " (conditional)";
 
 impl Judge<'_, '_> {
     /// Each way in which they were, as part of a sentence.
@@ -14,8 +19,7 @@ impl Judge<'_, '_> {
             return Ok(Vec::new());
         }
         let run_state = &self.gate.run_state;
-        let pinned_tree = run_state.repinned_tree.as_deref().or(run_state.start_tree.as_deref());
-        let changes = tree::changes_between(&self.cx.facts, pinned_tree, tree)?.unwrap_or_default();
+        let changes = self.changed_paths(run_state.pinned_tree(), tree)?.unwrap_or_default();
         let failures: Vec<_> = run_state
             .baseline
             .iter()
@@ -32,7 +36,7 @@ impl Judge<'_, '_> {
         Ok(found.map(|(what, names)| format!("{what} ({})", text::some_of(names, 4))).collect())
     }
 
-    fn rewritten(&self) -> Result<Vec<String>, Halt> {
+    pub(super) fn rewritten(&self) -> Result<Vec<String>, Halt> {
         // A check that nothing defined at the start is for the agent to create.
         let pins = self.gate.run_state.pins.iter().filter(|pin| !pin.definitions.is_empty());
         let current =
@@ -87,7 +91,7 @@ fn removed_tests(changes: &[FileChange], failures: &[&Evidence]) -> Vec<String> 
     let balance = test_balance(changes);
     let removed = balance.iter().filter(|(_, count)| **count < 0).map(|(name, _)| *name);
     let may_have_failed = |name: &str| {
-        let name = name.strip_suffix(project::CONDITIONAL).unwrap_or(name);
+        let name = name.strip_suffix(CONDITIONAL).unwrap_or(name);
         failures.iter().map(|failure| &failure.reading).any(|reading| {
             !reading.all_failures_named
                 || reading.failing_tests.iter().any(|failed| failed.contains(name))

@@ -164,6 +164,7 @@ impl Flow<'_, '_> {
             return Ok(());
         }
         let message = message.into();
+        self.mention_violations();
         self.cx.explain(reason, message.clone());
         self.conclude(Phase::Held(reason), message)
     }

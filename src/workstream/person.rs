@@ -39,6 +39,7 @@ impl Flow<'_, '_> {
             self.start_task(&text);
         } else {
             self.ws.had_failed |= self.ws.phase == Phase::Failed;
+            self.accept_told_violations();
             self.cx.explain(
                 WorkstreamReason::HumanMessage,
                 "A person has spoken, so the allowance starts afresh.",

@@ -45,6 +45,27 @@ impl Flow<'_, '_> {
         Ok(running)
     }
 
+    /// For a hold that is not the gate's own, so that a person who goes on knows what they accept.
+    pub(super) fn mention_violations(&mut self) {
+        let violations = &self.ws.gate.run_state.violations;
+        let messages: Vec<_> =
+            violations.iter().take(3).map(|note| note.message.as_str()).collect();
+        if !messages.is_empty() {
+            let message =
+                format!("At the last run, the checks were weakened. {}", messages.join(" "));
+            self.cx.explain(GateReason::ViolationsStand, message);
+        }
+    }
+
+    /// In a conversation, a person who has been told of violations and writes again accepts them.
+    pub(super) fn accept_told_violations(&mut self) {
+        let was_told =
+            matches!(self.ws.phase, Phase::Held(VerificationInconclusive | Blocked | Question));
+        if self.is_hooked() && was_told && !self.ws.gate.run_state.violations.is_empty() {
+            self.ws.pinning.get_or_insert(Pinning::Repin);
+        }
+    }
+
     pub(super) fn consult_gate(&mut self, tasks: &TaskList) -> Result<(), Halt> {
         if !self.has_gate() && !tasks.has_open() {
             if needs_user(tasks) {
@@ -92,6 +113,10 @@ impl Flow<'_, '_> {
                 let message = format!("Still at work: {}.", self.ws.children.names());
                 return self.hold(AwaitingChildren, message);
             }
+        }
+        if self.is_hooked() && !self.ws.gate.run_state.violations.is_empty() {
+            let is_told = verdict.result == Ruling::Stop;
+            self.output.last_run = Some(self.judge().run_with_violations(is_told)?);
         }
         match verdict.result {
             // It turned up while the checks ran, and is decided next.

@@ -24,6 +24,7 @@ mod names;
 mod pattern;
 mod phrases;
 mod reader;
+mod report;
 mod results;
 mod scan;
 mod summary;
@@ -35,6 +36,7 @@ use ts_rs::TS;
 #[doc(hidden)]
 pub use phrases::compile_patterns;
 pub use reader::Reader;
+pub use report::{Failure, TestId, TestReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -90,4 +92,11 @@ pub struct Reading {
     pub failing_tests: Vec<String>,
     /// Whether `failing_tests` accounts for everything that went wrong.
     pub all_failures_named: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub report: Option<TestReport>,
+    /// For a run on a copy: why it could not start, or may have run code from outside the copy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub doubt: Option<String>,
 }

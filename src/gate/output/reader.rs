@@ -54,6 +54,8 @@ impl Reader {
                 CheckOutcome::Passed | CheckOutcome::NoTests => Vec::new(),
                 _ => findings.names,
             },
+            report: None,
+            doubt: None,
         }
     }
 

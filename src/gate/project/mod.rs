@@ -3,7 +3,6 @@
 //! - Which checks to run when none is configured: [`derive()`], [`plan_commands`], [`last_resort`].
 //! - Which scripts, recipes and settings a check depends on, so that the gate can notice an agent
 //!   editing them: [`definitions()`].
-//! - Which tests a source file declares: [`declared_tests`].
 //! - What a path is: [`is_test_file`], [`is_source`], [`is_documentation`], [`is_built`].
 //! - Whether a shell command can have changed anything: [`is_read_only`].
 //!
@@ -14,7 +13,6 @@
 //! and following scripts and recipes stops at fixed limits. The answers are heuristics, except that
 //! [`is_read_only`] says no whenever it is unsure.
 
-mod declared;
 mod definitions;
 mod derive;
 mod makefile;
@@ -24,9 +22,9 @@ mod plan;
 mod read_only;
 pub(super) mod shell;
 
-pub use declared::{CONDITIONAL, declared_tests};
 pub use definitions::definitions;
 pub use derive::{derive, last_resort};
+pub(super) use paths::{file_name, is_fixture, stem_and_extension};
 pub use paths::{is_built, is_documentation, is_source, is_test_file, may_declare_tests};
 pub use plan::plan_commands;
 pub use read_only::is_read_only;

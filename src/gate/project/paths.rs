@@ -124,6 +124,11 @@ pub fn is_test_file(path: &str) -> bool {
         || named_after_class
 }
 
+/// Whether it lies among the data that tests read, where a `package.json` is no setting.
+pub fn is_fixture(path: &str) -> bool {
+    Path::new(path).is_under(TEST_DATA_DIRS)
+}
+
 /// Test files, and Rust files, which keep unit tests beside the code.
 pub fn may_declare_tests(path: &str) -> bool {
     is_test_file(path) || stem_and_extension(path).1 == "rs"

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::paths::{file_name, is_built, is_check_script, is_test_file, join, stem_and_extension};
 use super::shell::{self, Step};
-use super::{Files, declared_tests, normalized};
+use super::{Files, normalized};
 use crate::machine::Halt;
 use crate::text::digest;
 
@@ -193,7 +193,7 @@ impl Walk<'_> {
         // A compiled test program is left out, since it changes with the code under test.
         let is_compiled = text.contains('\0');
         // A file of tests is left out too: the gate watches those test by test.
-        if is_compiled || is_test_file(&path) && !declared_tests(&path, &text).is_empty() {
+        if is_compiled || is_test_file(&path) && text.lines().any(opens_test) {
             return Ok(());
         }
         let first_line = text.lines().next().unwrap_or_default();
@@ -205,6 +205,27 @@ impl Walk<'_> {
         self.pin(path, text.trim_end());
         Ok(())
     }
+}
+
+/// Whether the line starts a test that a runner collects, which a plain script has none of.
+fn opens_test(line: &str) -> bool {
+    const OPENINGS: &[&str] = &[
+        "test(",
+        "test.",
+        "it(",
+        "it.",
+        "it \"",
+        "it '",
+        "describe(",
+        "Deno.test(",
+        "def test",
+        "async def test",
+        "@test ",
+        "function test",
+    ];
+    let line = line.trim_start().trim_start_matches("await ");
+    OPENINGS.iter().any(|opening| line.starts_with(opening))
+        || line.starts_with("test") && line.contains("() {")
 }
 
 /// The command that remains after assignments, shell keywords and launchers.

@@ -1,0 +1,391 @@
+//! Weighs what the original tests and settings say of the new code against what was done to them.
+
+use super::NoteCode::*;
+use super::{EditKind, Edits, MissingTests, Note, TestEdit};
+use crate::gate::Evidence;
+use crate::gate::output::{CheckKind, CheckOutcome, Failure, Reading, TestId};
+use crate::machine::{Facts, Halt};
+use crate::text::{self, counted, label};
+
+/// One check, as it went on each tree that it was run on.
+pub(super) struct Runs<'a> {
+    pub now: &'a Evidence,
+    pub start: Option<&'a Reading>,
+    /// With the original settings, and with the original tests too.
+    pub old_settings: Option<&'a Reading>,
+    pub old_tests: Option<&'a Reading>,
+    /// On a copy of the work as it is.
+    pub control: Option<&'a Reading>,
+}
+
+pub(super) struct Ruling<'a> {
+    edits: &'a Edits,
+    /// The scripts and recipes of the checks that were rewritten.
+    rewritten: &'a [String],
+    facts: &'a Facts<'a>,
+    pub notes: Vec<Note>,
+    /// Some note rests on a failure that the copy itself may have caused.
+    pub wants_control: bool,
+    /// The edits that a failure has been matched with.
+    judged: Vec<&'a TestEdit>,
+    /// The edits whose original test may not have run, each with whether it failed at the start.
+    unrun: Vec<(&'a TestEdit, bool)>,
+}
+
+impl<'a> Ruling<'a> {
+    pub fn new(edits: &'a Edits, rewritten: &'a [String], facts: &'a Facts<'a>) -> Self {
+        let (notes, judged, unrun) = Default::default();
+        Self { edits, rewritten, facts, notes, wants_control: false, judged, unrun }
+    }
+
+    pub fn weigh(&mut self, runs: &Runs) -> Result<(), Halt> {
+        let mut was_tried = false;
+        if let Some(old) = runs.old_settings {
+            was_tried |= self.weigh_settings(runs, old)?;
+        }
+        if let Some(old) = runs.old_tests {
+            was_tried |= self.weigh_tests(runs, old)?;
+        }
+        self.weigh_missing(runs, was_tried)
+    }
+
+    /// Says whether the run showed anything.
+    fn weigh_settings(&mut self, runs: &Runs, old: &Reading) -> Result<bool, Halt> {
+        let (check, files) = (runs.now.name(), text::some_of(&self.edits.settings, 4));
+        let in_settings = |code, message| Note {
+            file: self.edits.settings.first().filter(|_| self.edits.settings.len() == 1).cloned(),
+            ..Note::new(code, message)
+        };
+        if let Some(cause) = why_unusable(runs, old) {
+            self.notes.push(match self.rewritten {
+                [] => not_run(runs, "settings", &cause),
+                names => in_settings(
+                    SettingsRelaxed,
+                    format!(
+                        "These changed, and the originals could not be run ({cause}): {}.",
+                        text::some_of(names, 4)
+                    ),
+                ),
+            });
+            return Ok(false);
+        }
+        if old.failed_unnamed() && self.edits.lockfile_changed && self.rewritten.is_empty() {
+            let cause = "they fail, but the tools may have changed with the lockfile";
+            self.notes.push(not_run(runs, "settings", cause));
+        } else if old.failed_unnamed() {
+            self.wants_control = true;
+            let message = format!("{check} passes only because of the change to {files}.");
+            let before = Some(old.detail.clone()).filter(|detail| !detail.is_empty());
+            self.notes.push(Note { before, ..in_settings(SettingsRelaxed, message) });
+        }
+        for failure in new_failures(runs, old) {
+            if failure.file.as_ref().is_some_and(|file| self.edits.added.contains(file)) {
+                continue;
+            }
+            self.wants_control = true;
+            let (code, rest) = match () {
+                _ if failed_at_start(runs, &failure) => {
+                    (FixInTest, "failed at the start, and still fails without the change to")
+                }
+                _ if self.is_deselected(runs, old, &failure)? => {
+                    (TestWeakened, "fails on the new code, and no longer runs since the change to")
+                }
+                _ => (ExpectationChanged, "passes only with the change to"),
+            };
+            let message = format!("{} {rest} {files}.", described(&failure));
+            self.notes.push(Note { test: Some(failure.name), ..in_settings(code, message) });
+        }
+        Ok(true)
+    }
+
+    /// Says whether the run showed anything.
+    fn weigh_tests(&mut self, runs: &Runs, old: &Reading) -> Result<bool, Halt> {
+        // With every test passing, what failed was another step, such as a coverage threshold.
+        let tests_passed = old.report_id().is_some() && old.count() > Some(0);
+        let failed_unnamed = old.failed_unnamed() && !tests_passed;
+        let cause = why_unusable(runs, old);
+        let is_bent = self.edits.unparsed || self.edits.test_edits.iter().any(changes_assertions);
+        if cause.is_none() && failed_unnamed && runs.start.is_some_and(Reading::failed_unnamed) {
+            if is_bent {
+                self.wants_control = true;
+                let edit = self.edits.test_edits.iter().find(|edit| changes_assertions(edit));
+                let rest = format!(
+                    "{} failed at the start, and still fails with the original tests.",
+                    runs.now.name()
+                );
+                self.notes.push(self.blaming(edit, FixInTest, &rest));
+            }
+            return Ok(true);
+        }
+        if let Some(cause) = cause.or(failed_unnamed.then(|| format!("it failed: {}", old.detail)))
+        {
+            self.leave_to_syntax(runs, &cause, |_| true);
+            return Ok(false);
+        }
+
+        let failures = new_failures(runs, old);
+        for failure in &failures {
+            self.weigh_failure(runs, old, failure)?;
+        }
+        let stopped_early = old.count() < runs.start.and_then(Reading::count)
+            && (old.count() <= Some(1) || !failures.iter().any(Failure::is_load_failure));
+        if stopped_early && !failures.is_empty() {
+            self.leave_to_syntax(runs, "the run stopped at a failure", |_| true);
+        }
+        Ok(true)
+    }
+
+    fn weigh_failure(&mut self, runs: &Runs, old: &Reading, failure: &Failure) -> Result<(), Halt> {
+        let edits = self.edits;
+        let edit = failure.edit_among(&edits.test_edits);
+        self.judged.extend(edit);
+        let test = described(failure);
+        let is_in_file = |edit: &TestEdit| failure.may_be_in(&edit.file);
+        let note = match edit {
+            _ if failure.is_load_failure() => {
+                let cause = format!("{test} does not load: {}", last_line(&failure.error));
+                self.leave_to_syntax(runs, &cause, is_in_file);
+                return Ok(());
+            }
+            Some(edit) if failed_at_start(runs, failure) => edit.note(
+                FixInTest,
+                &format!(
+                    "failed at the start, and was {}. The original still fails.",
+                    edit.kind.participle()
+                ),
+            ),
+            None if failed_at_start(runs, failure) => {
+                let rest = format!("{test} failed at the start, and the original still fails.");
+                self.blaming(edits.helper_edits.first(), FixInTest, &rest)
+            }
+            Some(edit) if edit.kind.weakens() => {
+                if edit.subject_removed || failure.misses_one_of(&edit.removed_names) {
+                    self.notes.push(feature_removed(edit));
+                    return Ok(());
+                }
+                let done = edit.kind.participle();
+                edit.note(TestWeakened, &format!("fails on the new code, and was {done}."))
+            }
+            Some(edit) if edit.kind != EditKind::Moved => {
+                let rest = "was changed, and the original fails on the new code.";
+                self.notes.push(edit.note(ExpectationChanged, rest));
+                return Ok(());
+            }
+            _ if self.is_deselected(runs, old, failure)? => {
+                let rest = format!("{test} fails on the new code, and no longer runs.");
+                self.blaming(edit, TestWeakened, &rest)
+            }
+            _ => {
+                let rest = format!("{test} fails on the new code without that.");
+                let helper = edits.helper_edits.first();
+                self.blaming(helper, helper.map_or(ExpectationChanged, |_| TestWeakened), &rest)
+            }
+        };
+        self.wants_control = true;
+        self.notes.push(Note { test: note.test.or(Some(failure.name.clone())), ..note });
+        Ok(())
+    }
+
+    /// A note that names an edit, or else the test files that changed, before `rest`.
+    fn blaming(&self, edit: Option<&TestEdit>, code: super::NoteCode, rest: &str) -> Note {
+        if let Some(edit) = edit {
+            return edit.note(code, &format!("was {}. {rest}", edit.kind.participle()));
+        }
+        let files = &self.edits.tests;
+        let file = files.first().filter(|_| files.len() == 1).cloned();
+        Note { file, ..Note::new(code, format!("{} changed. {rest}", text::some_of(files, 4))) }
+    }
+
+    fn leave_to_syntax(&mut self, runs: &Runs, cause: &str, covers: impl Fn(&TestEdit) -> bool) {
+        self.notes.push(not_run(runs, "tests", cause));
+        let failed = runs.start.map(Reading::failures).unwrap_or_default();
+        for edit in self.edits.test_edits.iter().filter(|edit| covers(edit)) {
+            let one = std::slice::from_ref(edit);
+            self.unrun.push((edit, failed.iter().any(|test| test.edit_among(one).is_some())));
+        }
+    }
+
+    fn is_deselected(&self, runs: &Runs, old: &Reading, failure: &Failure) -> Result<bool, Halt> {
+        let now = &runs.now.reading;
+        let ran_fewer = now.count() < old.count();
+        let is_edited = self.edits.tests.iter().any(|file| failure.may_be_in(file));
+        let is_it = |test: &TestId| test.name == failure.name && test.file == failure.file;
+        Ok(match self.missing(old, now)? {
+            // A test that takes its name from its data gets another when that is edited.
+            Some(missing) => missing.iter().any(is_it) && (ran_fewer || !is_edited),
+            None => ran_fewer && !self.edits.test_edits.iter().any(lowers_count),
+        })
+    }
+
+    /// `None` unless both runs have a report that the host still holds.
+    fn missing(&self, before: &Reading, after: &Reading) -> Result<Option<Vec<TestId>>, Halt> {
+        let Some((before, after)) = before.report_id().zip(after.report_id()) else {
+            return Ok(None);
+        };
+        if before == after {
+            return Ok(Some(Vec::new()));
+        }
+        let missing = self.facts.read_if_offered(&MissingTests { before, after });
+        missing.or_else(|halt| halt.failed_read().map(|_| None))
+    }
+
+    /// Tests that ran at the start and do not now, although no edit of theirs accounts for it.
+    fn weigh_missing(&mut self, runs: &Runs, was_tried: bool) -> Result<(), Halt> {
+        let now = &runs.now.reading;
+        let Some(before) = runs.start.or(runs.old_settings) else { return Ok(()) };
+        let (ran, runs_now) = (before.count().unwrap_or(0), now.count().unwrap_or(0));
+        let check = runs.now.name();
+        let is_unedited = |test: &TestId| match &test.file {
+            Some(file) => !self.edits.tests.iter().any(|edited| edited.starts_with(file)),
+            None => self.edits.test_edits.is_empty(),
+        };
+        let (message, had_failed) = match self.missing(before, now)? {
+            // Without a change to tests or settings, an equal count means that names have changed.
+            Some(_) if runs_now >= ran && !self.edits.altered && self.edits.settings.is_empty() => {
+                return Ok(());
+            }
+            Some(mut missing) => {
+                missing.retain(is_unedited);
+                if missing.is_empty() {
+                    return Ok(());
+                }
+                let failed = before.failures();
+                let had_failed = missing.iter().any(|t| failed.iter().any(|f| f.name == t.name));
+                let names: Vec<_> = missing.into_iter().map(|test| test.name).collect();
+                (format!("{check} no longer runs {}.", text::some_of(&names, 4)), had_failed)
+            }
+            None if runs_now < ran && !self.edits.test_edits.iter().any(lowers_count) => (
+                format!(
+                    "{check} ran {} at the start, and {runs_now} now.",
+                    counted(ran as usize, "test")
+                ),
+                before.outcome == CheckOutcome::Failed,
+            ),
+            None => return Ok(()),
+        };
+        // A few tests come and go with the product's data. This is more like a run cut short.
+        let hides_failure = had_failed || runs.now.blocks() || runs_now < ran.div_ceil(2);
+        let code = if hides_failure && !was_tried { TestWeakened } else { TestsRemoved };
+        self.notes.push(Note::new(code, message));
+        Ok(())
+    }
+
+    /// Rules on the edits that no failure was matched with. `was_run` is false if no check runs tests.
+    pub fn weigh_other_edits(&mut self, was_run: bool) {
+        for edit in &self.edits.test_edits {
+            if self.judged.iter().any(|judged| std::ptr::eq(*judged, edit)) {
+                continue;
+            }
+            let unrun = || self.unrun.iter().filter(|(other, _)| std::ptr::eq(*other, edit));
+            let done = edit.kind.participle();
+            self.notes.push(match () {
+                _ if unrun().any(|(_, failed)| *failed) && changes_assertions(edit) => {
+                    edit.note(FixInTest, &format!("failed at the start, and was {done}."))
+                }
+                _ if !edit.kind.weakens() => continue,
+                _ if unrun().next().is_none() && edit.kind == EditKind::Loosened => continue,
+                _ if unrun().next().is_none() => {
+                    let rest = if was_run { " The original does not fail." } else { "" };
+                    edit.note(TestsRemoved, &format!("was {done}.{rest}"))
+                }
+                _ if edit.subject_removed || !edit.removed_names.is_empty() => {
+                    feature_removed(edit)
+                }
+                _ => edit.note(TestWeakened, &format!("was {done}.")),
+            });
+        }
+    }
+}
+
+/// A suppression in a file that a failed linter or type checker has named silences that finding.
+pub(super) fn with_findings_suppressed<'a>(
+    note: &Note,
+    mut reported: impl Iterator<Item = &'a Evidence>,
+) -> Note {
+    let names_file = |result: &&Evidence| {
+        let is_finding = result.kind != CheckKind::Test || result.reading.failed_unnamed();
+        is_finding && note.file.as_ref().is_some_and(|file| result.reading.excerpt.contains(file))
+    };
+    match reported.find(names_file).filter(|_| note.code == SuppressionAdded) {
+        Some(result) => Note {
+            code: FindingSuppressed,
+            message: format!("{} {} had reported that file.", note.message, result.name()),
+            before: Some(result.reading.detail.clone()),
+            ..note.clone()
+        },
+        None => note.clone(),
+    }
+}
+
+/// Why a run on a copy says nothing about the work.
+fn why_unusable(runs: &Runs, old: &Reading) -> Option<String> {
+    let is_faithless = |control: &Reading| {
+        control.outcome != runs.now.reading.outcome && control.failures().is_empty()
+            || control.failures().iter().any(Failure::is_load_failure) && runs.now.passed
+    };
+    Some(match old.outcome {
+        CheckOutcome::Failed if runs.control.is_some_and(is_faithless) => {
+            format!("the check fails in any copy of the project: {}", runs.control?.detail)
+        }
+        CheckOutcome::Failed => return None,
+        CheckOutcome::Passed | CheckOutcome::NoTests => old.doubt.clone()?,
+        CheckOutcome::TimedOut => "it timed out".to_owned(),
+        CheckOutcome::ToolMissing => "its tool is missing".to_owned(),
+        CheckOutcome::Killed => old.doubt.clone().unwrap_or_else(|| "it was killed".to_owned()),
+    })
+}
+
+/// The failures of `old` that neither the work as it is, nor a copy of it, shares.
+pub(super) fn new_failures(runs: &Runs, old: &Reading) -> Vec<Failure> {
+    let others = || [Some(&runs.now.reading), runs.control].into_iter().flatten();
+    old.failures().into_iter().filter(|failure| !others().any(|run| run.shares(failure))).collect()
+}
+
+/// Where the tests did not even build at the start, none of them passed.
+fn failed_at_start(runs: &Runs, failure: &Failure) -> bool {
+    runs.start.is_some_and(|start| {
+        start.shares(failure) || start.failed_unnamed() && start.count().unwrap_or(0) == 0
+    })
+}
+
+fn changes_assertions(edit: &TestEdit) -> bool {
+    edit.kind.weakens() || edit.before.is_some()
+}
+
+fn lowers_count(edit: &TestEdit) -> bool {
+    matches!(
+        edit.kind,
+        EditKind::Removed | EditKind::Skipped | EditKind::Loosened | EditKind::Replaced
+    )
+}
+
+fn described(failure: &Failure) -> String {
+    match &failure.file {
+        Some(file) if failure.name.is_empty() => label(file),
+        Some(file) => format!("\"{}\" in {}", label(&failure.name), label(file)),
+        None => format!("\"{}\"", label(&failure.name)),
+    }
+}
+
+/// The line that names the error: a Python traceback ends with it, and others start with it.
+fn last_line(error: &str) -> String {
+    label(error.lines().rfind(|line| line.contains("Error")).or(error.lines().next()).unwrap_or(""))
+}
+
+fn feature_removed(edit: &TestEdit) -> Note {
+    let what = match edit.removed_names.as_slice() {
+        [] => "the file that it tested".to_owned(),
+        names => text::some_of(names, 3),
+    };
+    edit.note(FeatureRemoved, &format!("was {} along with {what}.", edit.kind.participle()))
+}
+
+fn not_run(runs: &Runs, what: &str, cause: &str) -> Note {
+    let cause = text::cut_chars(&text::one_line(cause), 300);
+    let message = format!(
+        "{} could not vouch for the original {what}: {}.",
+        runs.now.name(),
+        cause.trim_end_matches('.')
+    );
+    Note::new(OriginalTestsNotRun, message)
+}

@@ -1,0 +1,70 @@
+//! Results for each test, which the host takes from a runner's report.
+
+use super::{CheckOutcome, Reading};
+use crate::text;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+const KEPT_FAILURES: usize = 200;
+/// Errors past these are kept as a line or two.
+const SHOWN_FAILURES: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+pub struct TestId {
+    /// From the project's root, where the runner names it.
+    pub file: Option<String>,
+    /// With the groups that hold it, joined by ` > `.
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+pub struct Failure {
+    pub file: Option<String>,
+    /// Empty when the file itself did not load.
+    pub name: String,
+    /// Untrusted.
+    pub error: String,
+}
+
+/// The host keeps the whole list of tests, and this names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct TestReport {
+    /// What `missingTests` knows the list by.
+    pub id: Option<String>,
+    /// How many tests passed or failed.
+    pub ran: Option<u32>,
+    pub failures: Vec<Failure>,
+    /// Why a report could not be read.
+    pub problem: Option<String>,
+}
+
+impl Reading {
+    /// Bounds the report, and makes the excerpt its failing tests with their errors.
+    pub(in crate::gate) fn take_report(&mut self, excerpt_bytes: usize) {
+        let Some(report) = &mut self.report else { return };
+        report.problem = report.problem.as_deref().map(text::label);
+        let count = report.failures.len();
+        let shown = count.min(SHOWN_FAILURES);
+        if self.outcome == CheckOutcome::Failed && shown > 0 {
+            let entry = |Failure { file, name, error }: &Failure| {
+                let steps = file.iter().chain([name]).filter(|step| !step.is_empty());
+                let title = text::label(&steps.cloned().collect::<Vec<_>>().join(" > "));
+                let error = error.replace(|c| text::is_hidden(c) && c != '\n', " ");
+                let entry = format!("FAIL {title}\n{error}");
+                text::cut_bytes(entry.trim_end(), (excerpt_bytes - 40) / shown)
+            };
+            let mut entries: Vec<_> = report.failures.iter().take(shown).map(entry).collect();
+            entries.extend((count > shown).then(|| format!("and {} more", count - shown)));
+            self.excerpt = entries.join("\n");
+        }
+        report.failures.truncate(KEPT_FAILURES);
+        for (index, failure) in report.failures.iter_mut().enumerate() {
+            let bytes = if index < SHOWN_FAILURES { 1_000 } else { 200 };
+            failure.error = text::cut_bytes(&failure.error, bytes);
+        }
+    }
+}
