@@ -5,7 +5,8 @@ import { contains, field, type Node, namedChildren, textOf, words } from "./node
 import type { Strength } from "./outline.ts";
 import { tokensOf } from "./tokens.ts";
 
-const ASSERTS = /^(_*|debug_|prop_)(assert|expect(?!ed|ation))|^(refute|must_|wont_)/i;
+const ASSERTS =
+  /^(_*|debug_|prop_)(assert|expect(?!ed|ation))(?!ion\w*(Error|Exception))|^(refute|must_|wont_)/i;
 const FAILS =
   /^((t|b|tb|self|pytest|assert|expect|Assert(ions)?)\.(fail|unreachable|(Error|Fatal)f?|Fail(Now)?)|fail|flunk)$/;
 /** Calls that assert without saying so in their name. */
@@ -51,6 +52,7 @@ export function callStrength(chain: Chain): Strength | undefined {
   if (/^(expect|assertThat|expectTypeOf)$/.test(first.name) && first.args) {
     // A method, as on Rust's `Result` or in supertest, needs no matcher.
     if (start > 0 && !/^(chai|t|ctx|Assertions)$/.test(links[start - 1]?.name ?? "")) return "weak";
+    if (!second && first.name === "expect" && !hasMatchers(first.args[0])) return "exact";
     if (first.name === "assertThat" && first.args.length > 1)
       return fluentStrength(first.args[0], chainOf(first.args.at(-1)).links);
     return fluentStrength(first.args[0], matchers);
@@ -66,6 +68,11 @@ export function callStrength(chain: Chain): Strength | undefined {
   if (!call || call.name === "New" || (call !== first && !/^assert/i.test(first.name)))
     return undefined;
   return directStrength(call);
+}
+
+/** In Rust and Go, `expect` is a function of the project's own. */
+function hasMatchers(node: Node | undefined): boolean {
+  return node?.parent ? hasMatchers(node.parent) : node?.type !== "source_file";
 }
 
 /** As in `assertEqual(a, b)`. */
@@ -99,7 +106,8 @@ function fluentStrength(subject: Node | undefined, chained: Link[]): Strength {
     ({ name, args }) =>
       name !== "rejects" && (!FILLERS.has(name) || (args && /^(be|is|with)$/.test(name))),
   );
-  if (matchers.length === 0) return "vacuous";
+  const isUncalled = matchers.some(({ name, args }) => !args && /^to[A-Z]/.test(name));
+  if (matchers.length === 0 || isUncalled) return "vacuous";
   return strongest(
     matchers.map(({ name, args = [] }) => {
       const key = keyOf(name);

@@ -61,16 +61,23 @@ export function swallows(child: Node, parent: Node): boolean {
         /(suppress|[rR]aises)\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(clause)
       );
     }
-    case "call_expression": {
-      const callee = field(parent, "function");
-      const name = callee?.children.at(-1) ?? callee;
-      if (child !== callee) return textOf(name) === "catch_unwind" && isDiscarded(parent);
-      const handler = textOf(name) === "catch" ? chainOf(parent).args[0] : undefined;
-      return handler !== undefined && FUNCTIONS.has(handler.type) && !reportsFailure(handler);
-    }
+    case "call_expression":
+      if (child.field === "function") return endsInSilentCatch(parent);
+      return calledName(parent) === "catch_unwind" && isDiscarded(parent);
     default:
       return false;
   }
+}
+
+function calledName(call: Node): string {
+  const callee = field(call, "function");
+  return textOf(callee?.children.at(-1) ?? callee);
+}
+
+/** As in `promise.catch(() => {})`. */
+export function endsInSilentCatch(call: Node): boolean {
+  const handler = calledName(call) === "catch" ? chainOf(call).args[0] : undefined;
+  return handler !== undefined && FUNCTIONS.has(handler.type) && !reportsFailure(handler);
 }
 
 const isDiscarded = (call: Node): boolean =>

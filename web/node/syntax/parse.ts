@@ -7,6 +7,7 @@ const PACKAGE = "@vscode/tree-sitter-wasm";
 /** Anything deeper counts as unreadable, so that the code that reads a tree may recurse. */
 const MAX_DEPTH = 500;
 const IGNORED = words("comment line_comment block_comment line_continuation hash_bang_line");
+const LEAVES = new Set([...STRINGS, ...IGNORED, "identifier", "property_identifier", "number"]);
 
 interface Grammar {
   parser: TreeSitter.Parser;
@@ -52,6 +53,7 @@ function copy(
   hasError: boolean,
 ): Node {
   const { types, fields } = grammar.language;
+  let offset = 0;
   function read(parent: Node | undefined, depth: number): Node {
     const id = cursor.nodeTypeId;
     const type = types[id] ?? "ERROR";
@@ -69,7 +71,7 @@ function copy(
       children: [],
       broken,
     };
-    const isLeaf = !named || depth >= MAX_DEPTH || STRINGS.has(type) || IGNORED.has(type);
+    const isLeaf = !named || depth >= MAX_DEPTH || LEAVES.has(type);
     if (!isLeaf && cursor.gotoFirstChild()) {
       do {
         const child = read(node, depth + 1);
@@ -77,9 +79,18 @@ function copy(
       } while (cursor.gotoNextSibling());
       cursor.gotoParent();
     }
-    node.start = node.children[0]?.start ?? cursor.startIndex;
-    const isPunctuation = !named && type.length === 1 && !broken;
-    node.end = node.children.at(-1)?.end ?? (isPunctuation ? node.start + 1 : cursor.endIndex);
+    const [first, last] = [node.children[0], node.children.at(-1)];
+    if (first && last) {
+      node.start = first.start;
+      node.end = last.end;
+    } else {
+      // Punctuation is usually the next thing after the last token.
+      if (source[offset] === " ") offset += 1;
+      const isNext = !named && !hasError && source.startsWith(type, offset);
+      node.start = isNext ? offset : cursor.startIndex;
+      node.end = isNext ? offset + type.length : cursor.endIndex;
+      offset = node.end;
+    }
     return node;
   }
   return read(undefined, 0);

@@ -1,10 +1,19 @@
 // One pass over a tree, which gives each token and assertion to the routine that it is in.
 import { callStrength, isFailure, statementStrength } from "./assertions.ts";
-import { type Chain, chainAt } from "./chain.ts";
+import { type Chain, chainAt, chainOf } from "./chain.ts";
 import { type Draft, finish, newDraft, type Scope } from "./draft.ts";
-import { CASES, FUNCTIONS, JUMPS, LOOPS, RETURNS, reachOf, swallows } from "./flow.ts";
+import {
+  CASES,
+  endsInSilentCatch,
+  FUNCTIONS,
+  JUMPS,
+  LOOPS,
+  RETURNS,
+  reachOf,
+  swallows,
+} from "./flow.ts";
 import type { Declaration, Language } from "./language.ts";
-import { contains, field, type Node, oneLine, textOf } from "./node.ts";
+import { contains, field, type Node, oneLine, textOf, words } from "./node.ts";
 import {
   leastActive,
   leastReach,
@@ -17,6 +26,7 @@ import { iterationsOf, multiply } from "./tables.ts";
 import { GROUPS, namesIn, tokenOf } from "./tokens.ts";
 
 const MAX_TEXT_LENGTH = 200;
+const LOOP_BODIES = words("body arguments block");
 const STATES: Record<Reach, State> = {
   always: "active",
   conditional: "conditional",
@@ -99,8 +109,7 @@ export function walk(language: Language, root: Node, path: string): Outline {
     let exit = FALLS_THROUGH;
     if (isGroup) owner.tokens.push("<(");
     for (const child of children) {
-      const isLoopBody = /^(body|arguments|block)$/.test(child.field);
-      const own = iterations === 0 && isLoopBody ? "never" : reachOf(child, node);
+      const own = iterations === 0 && LOOP_BODIES.has(child.field) ? "never" : reachOf(child, node);
       const reach = leastReach(leastReach(base.reach, own), exit.loop);
       const isSwallowed = base.isSwallowed || (child.named && swallows(child, node));
       const isFailing = base.isFailing || child === failing;
@@ -111,7 +120,7 @@ export function walk(language: Language, root: Node, path: string): Outline {
     }
     if (isGroup) owner.tokens.push(")>");
     // A loop that only prepares data is not the test's table.
-    const drivesTest = owner.assertions.length > assertionsBefore || isCallOnly(node, iterations);
+    const drivesTest = owner.assertions.length > assertionsBefore || delegates(node, iterations);
     if (iterations !== undefined && drivesTest) owner.rows = Math.max(owner.rows ?? 0, iterations);
     return exit;
   }
@@ -156,7 +165,13 @@ export function walk(language: Language, root: Node, path: string): Outline {
     if (mock) owner.mocks.add(oneLine(mock));
     if (chain && context.isFailing && isFailure(chain)) return false;
     const strength = chain ? callStrength(chain) : statementStrength(node);
-    if (strength) addAssertion(node, strength, context);
+    if (strength === "vacuous" && isKeptForLater(node)) return false;
+    if (strength)
+      addAssertion(
+        node,
+        strength,
+        endsInSilentCatch(node) ? { ...context, isSwallowed: true } : context,
+      );
     return strength !== undefined;
   }
 
@@ -181,8 +196,17 @@ function after(exit: Exit, next: Exit, own: Reach): Exit {
   };
 }
 
+/** As in `const result = () => expect(x)`, which gets its matcher where it is used. */
+function isKeptForLater({ parent }: Node): boolean {
+  const holder = parent?.type === "arrow_function" ? parent.parent : parent;
+  return (
+    holder?.type === "variable_declarator" &&
+    /^expect(\.\w+)?$/.test(chainOf(parent?.children.at(-1)).path)
+  );
+}
+
 /** A loop whose body hands each row to a helper, which may assert. */
-const isCallOnly = (loop: Node, iterations: number | undefined): boolean =>
+const delegates = (loop: Node, iterations: number | undefined): boolean =>
   iterations !== undefined &&
   /\b(check|verify|run|Run|test)\w*\(/.test(textOf(field(loop, "body")));
 

@@ -54,9 +54,10 @@ function optionsOf(args: Node[]): { key: string; value: Node }[] {
 
 function testCall({ links: all, path, args }: Chain): Declaration | undefined {
   const links = /^(t|Deno)\.test\b/.test(path) ? all.slice(1) : all;
-  const names = links.map(({ name }) => name);
-  const [first = "", ...others] = names;
+  const first = links[0]?.name ?? "";
   if (!TESTS.has(first) && !SUITES.has(first)) return undefined;
+  const names = links.map(({ name }) => name);
+  const others = names.slice(1);
   const isModifier = (name: string) =>
     name === "" || [SUITES, SKIPS, FOCUSES, MODIFIERS].some((set) => set.has(name));
   const [head] = args;
