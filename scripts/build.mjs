@@ -1,5 +1,5 @@
 // Builds dist/ from web/ and the committed pkg/, so it needs no Rust.
-import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";
 import { output, root, run } from "./shell.mjs";
@@ -7,6 +7,9 @@ import { output, root, run } from "./shell.mjs";
 rmSync(join(root, "dist"), { recursive: true, force: true });
 run("tsc", ["--project", "tsconfig.build.json"]);
 run("vite", ["build", "web/ui"]);
+
+const PYTEST_PLUGIN = "node/reports/injected/afterturn_report.py";
+copyFileSync(join(root, "web", PYTEST_PLUGIN), join(root, "dist", PYTEST_PLUGIN));
 
 // The hook's bundle lies where its source is compiled to, so both find pkg/ by the same path.
 await build({

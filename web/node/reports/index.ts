@@ -1,0 +1,87 @@
+// Collects a result for each test that a check runs.
+//
+// Call `collectReports` before the check, run the command it returns with its variables added, pass
+// all output to `onOutput`, and then call `finish`. It judges nothing, writes nothing to the project,
+// and leaves the check's exit code and text alone. Where it cannot ask safely, there is no report.
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { cargoReader } from "./cargo.ts";
+import { messageOf, type Run } from "./files.ts";
+import { goReader, verboseGoTest } from "./go.ts";
+import { inject, readInjected } from "./injection.ts";
+import { type Stream, splitLines } from "./lines.ts";
+import { watchNamedReports, withoutRepeats } from "./named.ts";
+import { normalizer, type Reading, type TestResult } from "./result.ts";
+
+export type { TestResult };
+
+export interface Reports {
+  /** Undefined when no runner reported. Beside a `problem`, it may be incomplete. */
+  tests?: TestResult[];
+  /** Why a report that was named or begun cannot be read. */
+  problem?: string;
+}
+
+export interface ReportCollector {
+  /** The check's own, except that a plain `go test` gains `-v`. */
+  command: string;
+  /** To add to the check's environment. */
+  env: Record<string, string>;
+  onOutput(stream: Stream, bytes: Uint8Array): void;
+  /** Removes the temporary files, so call it however the check ended. It never throws. */
+  finish(): Promise<Reports>;
+}
+
+const PROBLEMS_SHOWN = 3;
+
+export async function collectReports(check: Run): Promise<ReportCollector> {
+  const run = { ...check, cwd: resolve(check.cwd), root: resolve(check.root) };
+  const problems: string[] = [];
+  async function attempt<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await step();
+    } catch (error) {
+      problems.push(`Test reports cannot be collected: ${messageOf(error)}.`);
+      return undefined;
+    }
+  }
+
+  const goCommand = verboseGoTest(run.command);
+  const reader = goCommand ? goReader(run) : cargoReader(run);
+  const streams = {
+    stdout: splitLines((line) => reader.onLine("stdout", line)),
+    stderr: splitLines((line) => reader.onLine("stderr", line)),
+  };
+  // Any other runner under `go test` was started by a test.
+  const folder = goCommand
+    ? undefined
+    : await attempt(async () => mkdtemp(join(await realpath(tmpdir()), "afterturn-reports-")));
+  const env = folder ? await attempt(() => inject(run, folder)) : undefined;
+  const { report } = run;
+  const readNamed = report?.length
+    ? await attempt(() => watchNamedReports(report, run))
+    : undefined;
+
+  async function readAll(): Promise<TestResult[] | undefined> {
+    streams.stdout.end();
+    streams.stderr.end();
+    const own: Reading[] = [reader.finish(), ...(folder ? await readInjected(run, folder) : [])];
+    const readings = [...own, ...withoutRepeats((await readNamed?.()) ?? [], own)];
+    problems.push(...readings.flatMap(({ problem }) => problem ?? []));
+    if (!readings.some(({ results }) => results)) return undefined;
+    return readings.flatMap(({ results }) => results ?? []).map(normalizer(run.root, folder));
+  }
+
+  return {
+    command: goCommand ?? run.command,
+    env: env ?? {},
+    onOutput: (stream, bytes) => streams[stream].write(bytes),
+    async finish() {
+      const tests = await attempt(readAll);
+      if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
+      const problem = [...new Set(problems)].slice(0, PROBLEMS_SHOWN).join(" ");
+      return { ...(tests && { tests }), ...(problem && { problem }) };
+    },
+  };
+}
