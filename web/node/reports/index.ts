@@ -6,6 +6,7 @@
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { redactJson } from "../processes/secrets.ts";
 import { cargoReader } from "./cargo.ts";
 import { messageOf, type Run } from "./files.ts";
 import { goReader, verboseGoTest } from "./go.ts";
@@ -70,7 +71,10 @@ export async function collectReports(check: Run): Promise<ReportCollector> {
     const readings = [...own, ...withoutRepeats((await readNamed?.()) ?? [], own)];
     problems.push(...readings.flatMap(({ problem }) => problem ?? []));
     if (!readings.some(({ results }) => results)) return undefined;
-    return readings.flatMap(({ results }) => results ?? []).map(normalizer(run.root, folder));
+    // Report files bypass the redaction of output. It comes first, as a cut could split a secret.
+    return redactJson(readings.flatMap(({ results }) => results ?? [])).map(
+      normalizer(run.root, folder),
+    );
   }
 
   return {

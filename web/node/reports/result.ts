@@ -3,7 +3,6 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { redact } from "../processes/secrets.ts";
 
 export interface TestResult {
   /** Relative to the project's root, with forward slashes. */
@@ -53,8 +52,7 @@ export function normalizer(root: string, ownFolder?: string): (raw: RawResult) =
   }
 
   function tidy(error: string): string {
-    // Reports do not pass through the redaction that a process's output does.
-    const text = strip(redact(stripVTControlCharacters(error)))
+    const text = strip(stripVTControlCharacters(error))
       .split("\n")
       .filter((line) => line.trim() && !FOREIGN_FRAME.test(line))
       .filter((line) => !ownFolder || !line.includes(ownFolder))
