@@ -25,7 +25,7 @@ export interface Change {
   tests_after?: string[];
 }
 
-interface Side extends Version {
+export interface Side extends Version {
   path: RawPath;
   tracked: boolean;
   /** The folder whose repository holds this content, if it was committed. */
@@ -51,7 +51,7 @@ export async function compare(
 }
 
 /** A snapshot's files, leaving out those that a shared commit shows to be the same in `others`. */
-async function expand(
+export async function expand(
   snapshots: SnapshotStore,
   layers: Layer[],
   others: Layer[],

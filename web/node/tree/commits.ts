@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { type RawPath, within } from "./paths.ts";
-import { listCommit } from "./repository.ts";
-import { fileHash, type Listing, sha256 } from "./snapshot.ts";
+import { tryGit } from "./git.ts";
+import { type RawPath, toText, within } from "./paths.ts";
+import { findRepository, listCommit, listSubmodules } from "./repository.ts";
+import { fileHash, type Layer, type Listing, sha256 } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
 interface Summary {
@@ -39,4 +40,25 @@ export async function committedFiles(
   return files
     .map(([path, version]): Listing[number] => [within(folder, path), version])
     .filter(([path]) => !snapshots.owns(path));
+}
+
+/** The layer for `folder` as it is in a commit, followed by those of its checked-out submodules. */
+export async function layersAt(
+  root: RawPath,
+  revision: string,
+  folder: RawPath = "",
+): Promise<Layer[]> {
+  const directory = posix.resolve(root, folder);
+  const repository = await findRepository(directory);
+  if (folder && repository?.prefix !== "") return [];
+  if (!repository) throw new Error(`${toText(directory)} is not in a git repository`);
+  const question = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
+  const { output, failure } = await tryGit(directory, question);
+  if (failure) throw new Error(`The repository of ${toText(directory)} has no commit ${revision}`);
+  const commit = output.trim();
+  const layers: Layer[] = [{ folder, commit, overrides: [] }];
+  for (const [path, pinned] of await listSubmodules(directory, commit)) {
+    layers.push(...(await layersAt(root, pinned, within(folder, path))));
+  }
+  return layers;
 }

@@ -10,6 +10,8 @@ export interface HashedFile extends Version {
   stamp: string;
   /** Its id after git's conversions, once git has been asked. */
   convertedId?: string;
+  /** Absent when it could not be read. */
+  size?: number;
 }
 
 export type StatCache = [RawPath, HashedFile][];
@@ -54,6 +56,7 @@ export class Hasher {
       const id = `unreadable:${size}:${mtimeMs}`;
       return { mode, stamp, id, convertedId: id };
     }
+    file.size = size;
     if (ctimeMs < settledBefore) this.settled.push([path, file]);
     return file;
   }

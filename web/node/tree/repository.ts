@@ -66,6 +66,18 @@ export async function listCommit(directory: RawPath, commit: string): Promise<Li
   });
 }
 
+/** The submodules of a commit, each with the commit that it is pinned to. */
+export async function listSubmodules(
+  directory: RawPath,
+  commit: string,
+): Promise<[RawPath, string][]> {
+  const records = await gitRecords(directory, ["ls-tree", "-r", "-d", "-z", commit]);
+  return records
+    .map(splitRecord)
+    .filter(({ fields }) => fields[0] === MODE.submodule)
+    .map(({ fields, path }) => [path, String(fields[2])]);
+}
+
 export async function surveyRepository(
   { directory, commit, algorithm, sparseIndex }: Repository,
   counts: (path: RawPath) => boolean,

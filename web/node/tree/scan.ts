@@ -72,5 +72,7 @@ function currentVersion(candidate: Examined, repository?: Repository): Version |
   if (repository?.trustsModes === false && mode !== MODE.symlink) {
     mode = committed?.mode ?? MODE.file;
   }
-  return { mode, id, tests: file.tests };
+  const content = { id: file.id, size: file.size ?? 0 };
+  const notKept = file.size === undefined ? "it was not readable" : undefined;
+  return { mode, id, tests: file.tests, content: { ...content, notKept } };
 }

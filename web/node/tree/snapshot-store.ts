@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import {
   mkdir,
   readdir,
@@ -65,6 +66,35 @@ export class SnapshotStore {
     await rename(draft, this.#pathOf(name));
   }
 
+  /** Marks a content as used, and tells whether it is stored. Synchronous, as it runs for each file. */
+  touchContent(id: string): boolean {
+    try {
+      utimesSync(this.#contentPath(id), new Date(), new Date());
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  loadContent(id: string): Promise<Buffer | undefined> {
+    return ifReachable(readFile(this.#contentPath(id)));
+  }
+
+  saveContent(id: string, bytes: Uint8Array): void {
+    const draft = join(this.#folder, `${randomUUID()}.draft`);
+    try {
+      writeFileSync(draft, bytes, { mode: 0o600 });
+      renameSync(draft, this.#contentPath(id));
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+
+  removeContent(id: string): Promise<void> {
+    return rm(this.#contentPath(id), { force: true });
+  }
+
   /** Removes every tree's long-unused files, looking at most once a day. */
   async prune(): Promise<void> {
     const marker = join(this.#folder, "pruned");
@@ -74,6 +104,11 @@ export class SnapshotStore {
       const path = join(this.#folder, name);
       if ((await ageInDays(path)) > KEPT_DAYS) await rm(path, { force: true });
     }
+  }
+
+  /** Shared by all trees, so that a second checkout adds nothing. */
+  #contentPath(id: string): string {
+    return join(this.#folder, `${id}.blob`);
   }
 
   #pathOf(name: string): string {

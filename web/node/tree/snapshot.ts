@@ -13,8 +13,23 @@ export const MODE = {
 export interface Version {
   mode: string;
   id: string;
-  /** Kept for files that were hashed, since their content cannot be read back later. */
+  /** Kept for files that were hashed. */
   tests?: string[];
+  /** For a file that was hashed: its bytes as they lay on disk, before git's conversions. */
+  content?: Content;
+}
+
+export interface Content {
+  id: string;
+  size: number;
+  /** Why the bytes are not in the state folder, if they are not. */
+  notKept?: string;
+}
+
+export interface StoredFile {
+  /** For a symlink, its target. */
+  bytes: Uint8Array;
+  mode: "file" | "executable" | "symlink";
 }
 
 /** A file that differs from its layer's commit. */

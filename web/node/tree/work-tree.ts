@@ -1,17 +1,25 @@
-// Fingerprints a folder's content, and lists what changed between two fingerprints.
+// Fingerprints a folder's content, lists what changed between two fingerprints, and reads old files.
 //
 // It needs a state folder for its snapshots, and uses git where there is a repository, so that only
 // dirty files are read. Equal content gives an equal fingerprint, whether or not it is committed.
 // Files that git ignores and tools' caches do not count.
 import { resolve } from "node:path";
 import { type Change, compare } from "./changes.ts";
-import { commitHashSum } from "./commits.ts";
+import { commitHashSum, layersAt } from "./commits.ts";
+import { keepContents, touchContents } from "./contents.ts";
 import { Hasher, type StatCache } from "./hasher.ts";
+import { readFiles } from "./read.ts";
 import { scan } from "./scan.ts";
-import { fileHash, type Layer, type TestReader, toFingerprint } from "./snapshot.ts";
+import {
+  fileHash,
+  type Layer,
+  type StoredFile,
+  type TestReader,
+  toFingerprint,
+} from "./snapshot.ts";
 import { KEPT_DAYS, SnapshotStore } from "./snapshot-store.ts";
 
-export type { Change };
+export type { Change, StoredFile };
 
 export interface WorkTreeOptions extends TestReader {
   stateDir: string;
@@ -29,39 +37,70 @@ export class WorkTree {
     this.#options = options;
   }
 
-  /** Names the content as it is now, and saves a snapshot under that name for `changes`. */
+  /** Names the content as it is now, and saves a snapshot under that name for `changes` and `read`. */
   async fingerprint(): Promise<string> {
-    const snapshots = await SnapshotStore.open(this.#root, this.#options.stateDir);
+    const snapshots = await this.#open();
     const cache = (await snapshots.load<StatCache>(STAT_CACHE)) ?? [];
     const hasher = new Hasher(snapshots.root, this.#options, cache);
     const layers = await scan(snapshots, hasher);
-    let sum = 0n;
-    for (const { folder, commit, overrides } of layers) {
-      if (commit) sum += await commitHashSum(snapshots, folder, commit);
-      for (const { path, committed, current } of overrides) {
-        sum += fileHash(path, current) - fileHash(path, committed);
-      }
-    }
-    const fingerprint = toFingerprint(sum);
-    await Promise.all([
-      snapshots.save(fingerprint, layers),
+    await keepContents(snapshots, layers);
+    const [fingerprint] = await Promise.all([
+      save(snapshots, layers),
       snapshots.save(STAT_CACHE, hasher.settled),
     ]);
     await snapshots.prune();
     return fingerprint;
   }
 
+  /** The fingerprint that a clean checkout of `commit` would have. */
+  async fingerprintAt(commit: string): Promise<string> {
+    const snapshots = await this.#open();
+    return save(snapshots, await layersAt(snapshots.root, commit));
+  }
+
   /** What differs between two earlier fingerprints of this folder, sorted by path. */
   async changes(from: string, to: string): Promise<Change[]> {
-    const snapshots = await SnapshotStore.open(this.#root, this.#options.stateDir);
-    const snapshot = async (fingerprint: string): Promise<Layer[]> => {
-      const layers = await snapshots.load<Layer[]>(fingerprint);
-      if (layers) return layers;
+    const snapshots = await this.#open();
+    const [before, after] = [await this.#load(snapshots, from), await this.#load(snapshots, to)];
+    return compare(snapshots, this.#options, before, after);
+  }
+
+  /**
+   * Files as they were at an earlier fingerprint, with null where there was none. Rejects, naming
+   * the file and the cause, if one's content was not kept.
+   */
+  async read(fingerprint: string, paths: string[]): Promise<(StoredFile | null)[]> {
+    const snapshots = await this.#open();
+    return readFiles(snapshots, await this.#load(snapshots, fingerprint), paths);
+  }
+
+  #open(): Promise<SnapshotStore> {
+    return SnapshotStore.open(this.#root, this.#options.stateDir);
+  }
+
+  async #load(snapshots: SnapshotStore, fingerprint: string): Promise<Layer[]> {
+    const layers = await snapshots.load<Layer[]>(fingerprint);
+    if (!layers) {
       throw new Error(
         `No snapshot ${fingerprint} of ${this.#root} is in ${this.#options.stateDir}. ` +
           `Snapshots are removed ${KEPT_DAYS} days after their last use.`,
       );
-    };
-    return compare(snapshots, this.#options, await snapshot(from), await snapshot(to));
+    }
+    touchContents(snapshots, layers);
+    return layers;
   }
+}
+
+/** Saves a snapshot under its fingerprint, and returns that. */
+async function save(snapshots: SnapshotStore, layers: Layer[]): Promise<string> {
+  let sum = 0n;
+  for (const { folder, commit, overrides } of layers) {
+    if (commit) sum += await commitHashSum(snapshots, folder, commit);
+    for (const { path, committed, current } of overrides) {
+      sum += fileHash(path, current) - fileHash(path, committed);
+    }
+  }
+  const fingerprint = toFingerprint(sum);
+  await snapshots.save(fingerprint, layers);
+  return fingerprint;
 }
