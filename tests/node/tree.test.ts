@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { KEPT_FILE_MIB } from "../../web/node/tree/contents.ts";
 import { UNTRACKED_FILE_LIMIT } from "../../web/node/tree/skipped.ts";
 import { WorkTree } from "../../web/node/tree/work-tree.ts";
 
@@ -48,6 +49,11 @@ async function changesBy(script, folder = "", options = {}) {
 
 const after = async (...args) => (await changesBy(...args)).map((c) => `${c.change} ${c.path}`);
 
+const readAt = async (fingerprint, paths, folder = "") =>
+  (await open(folder).read(fingerprint, paths)).map(
+    (file) => file && `${file.mode} ${Buffer.from(file.bytes)}`,
+  );
+
 describe.each([
   ["a repository", REPOSITORY, true],
   ["a SHA-256 repository", `git init -q --object-format=sha256 && ${COMMIT}`, true],
@@ -69,6 +75,21 @@ describe.each([
         tests_before: ["first"],
         tests_after: ["first", "second"],
       },
+    ]);
+  });
+
+  test("reads files as they were, whether or not they were committed", async () => {
+    sh("echo dirty > b; echo run > 'é s'; chmod +x 'é s'; ln -s b link; : > empty");
+    const from = await open().fingerprint();
+    sh("rm -r src b link 'é s' empty; echo new > later");
+    expect(await readAt(from, ["src/a", "b", "é s", "link", "empty", "later", "src"])).toEqual([
+      "file one\n",
+      "file dirty\n",
+      "executable run\n",
+      "symlink b",
+      "file ",
+      null,
+      null,
     ]);
   });
 
@@ -209,6 +230,67 @@ describe("with git", () => {
       return false;
     };
     expect(await open("", { mayDeclareTests }).fingerprint()).toBe(original);
+  });
+});
+
+describe("old contents", () => {
+  const blobs = () => sh("find ../state -name '*.blob'").split("\n").filter(Boolean);
+
+  test("are as a checkout writes them, or as they lay on disk", async () => {
+    sh(`echo 'src/* text eol=crlf' > .gitattributes; echo z > src/z; ln -s a src/l; ${REPOSITORY}`);
+    sh("rm src/a src/z; git checkout -q src; printf 'x\\r\\ny\\n' > src/mixed");
+    const from = await open("src").fingerprint();
+    expect(await readAt(from, ["a", "l", "z", "mixed"], "src")).toEqual([
+      "file one\r\n",
+      "symlink a",
+      "file z\r\n",
+      "file x\r\ny\n",
+    ]);
+  });
+
+  test("are stored once, for uncommitted files only, and last as long as a snapshot", async () => {
+    sh(`${REPOSITORY}; echo same | tee c d`);
+    const used = await open().fingerprint();
+    expect(blobs()).toHaveLength(1);
+    sh("echo unused > c");
+    await open().fingerprint();
+    sh("rm c d; touch -t 200101010000 ../state/*/*");
+    await open().changes(used, used);
+    await open().fingerprint();
+    expect(blobs()).toHaveLength(1);
+    expect(await readAt(used, ["c"])).toEqual(["file same\n"]);
+  });
+
+  test("name the file and the cause when they are not to be had", async () => {
+    fs.writeFileSync(join(root, "big"), Buffer.alloc((KEPT_FILE_MIB << 20) + 1));
+    const from = await open().fingerprint();
+    await expect(readAt(from, ["big"])).rejects.toThrow(/big .* over 8 MiB/);
+    sh(`echo junk | tee ${blobs().join(" ")}`);
+    await expect(readAt(from, ["b"])).rejects.toThrow(/of b .* damaged/);
+    expect(await readAt(await open().fingerprint(), ["b"])).toEqual(["file two\n"]);
+  });
+
+  test("are missing from an earlier release's snapshot, which still opens", async () => {
+    sh(`${REPOSITORY}; echo dirty > b`);
+    const from = await open().fingerprint();
+    const path = join(root, sh(`ls ../state/*/*${from}.json`).trim());
+    const without = (key, value) => (key === "content" ? undefined : value);
+    fs.writeFileSync(path, JSON.stringify(JSON.parse(fs.readFileSync(path, "utf8"), without)));
+    expect(await open().changes(from, await open().fingerprintAt("HEAD"))).toHaveLength(1);
+    expect(await readAt(from, ["src/a"])).toEqual(["file one\n"]);
+    await expect(readAt(from, ["b"])).rejects.toThrow(/of b .* earlier release/);
+  });
+
+  test.each(["", "src"])("of a commit match its clean checkout, in '%s'", async (folder) => {
+    sh(`mkdir src/sub; cd src/sub; echo in > i; ${REPOSITORY}; cd ../..; ${REPOSITORY}`);
+    const clean = await open(folder).fingerprint();
+    sh(`rm -r ../state; cd src/sub; echo later > i; ${COMMIT}; cd ..; echo later > a; ${COMMIT}`);
+    expect(await open(folder).fingerprintAt("HEAD~")).toBe(clean);
+    const paths = ["a", "sub/i"].map((path) => (folder ? path : `src/${path}`));
+    const changes = await open(folder).changes(clean, await open(folder).fingerprint());
+    expect(changes.map(({ path }) => path)).toEqual(paths);
+    expect(await readAt(clean, paths, folder)).toEqual(["file one\n", "file in\n"]);
+    await expect(open(folder).fingerprintAt("--all")).rejects.toThrow("has no commit --all");
   });
 });
 
