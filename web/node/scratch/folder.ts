@@ -30,6 +30,7 @@ export async function createFolder(
   stateDir: string,
   top: string,
 ): Promise<{ path: string; remove(): Promise<void> }> {
+  await mkdir(stateDir, { recursive: true, mode: 0o700 });
   const places = [join(await realpath(stateDir), "scratch"), await realpath(tmpdir())];
   const parent = places.find((place) => !isUnder(top, place));
   if (!parent)

@@ -38,10 +38,9 @@ export async function openScratch(
 ): Promise<Scratch> {
   signal?.throwIfAborted();
   const realRoot = await realpath(root);
-  const [repository, before] = await Promise.all([
-    findRepository(toRaw(realRoot)),
-    tree.fingerprint(),
-  ]);
+  const repository = await findRepository(toRaw(realRoot));
+  // Without git's index, a fingerprint costs more than the copy that it would vouch for.
+  const before = repository && (await tree.fingerprint());
   // The whole repository is copied, since a package may need anything above it.
   const top = repository ? toText(repository.top) : realRoot;
   const prefix = relative(top, realRoot);
@@ -50,7 +49,7 @@ export async function openScratch(
     const copy = new Copy(top, join(folder.path, "tree", basename(top)), folder.path, signal);
     await copy.addAlias(resolve(root, relative(realRoot, top)));
     const found = await copySources(copy, await realpath(stateDir));
-    if ((await tree.fingerprint()) !== before) {
+    if (before && (await tree.fingerprint()) !== before) {
       copy.doubts.push("The work tree changed while it was being copied.");
     }
     copy.repointVariables();
