@@ -17,11 +17,7 @@ for (let at = 0; at < FILES; at++) {
 }
 for (let at = 0; at < PACKAGES; at++)
   mkdirSync(join(root, `node_modules/p${at}`), { recursive: true });
-const tree = new WorkTree(root, {
-  stateDir,
-  mayDeclareTests: () => false,
-  declaredTests: () => [],
-});
+const tree = new WorkTree(root, { stateDir });
 const overlay = new Map([["src/0/0.js", { bytes: Buffer.from("restored"), mode: "file" }]]);
 
 async function measure(name) {

@@ -3,6 +3,18 @@
 import type * as T from "./types.js";
 
 
+export class Comparison {
+    free(): void;
+    [Symbol.dispose](): void;
+    /**
+     * A file can be larger than any event, and is not stored, so the usual limits do not apply.
+     */
+    add(file: T.ChangedFile): void;
+    add_failed_tests(path: string, text: string): void;
+    finish(): T.Edits;
+    constructor(query: T.EditsQuery);
+}
+
 export class OutputReader {
     free(): void;
     [Symbol.dispose](): void;
@@ -66,14 +78,14 @@ declare function __wbg_reset_state(): void;
 
 export function check_policy(policy: unknown): void;
 
-export function declared_tests(path: string, text: string): string[];
-
 /**
  * After a trap: the next call gets a fresh instance.
  */
 export function discard_instance(): void;
 
 export function is_read_only(command: string): boolean;
+
+export function is_source(path: string): boolean;
 
 export function may_declare_tests(path: string): boolean;
 
@@ -92,6 +104,8 @@ export function read_backlog(file: string): ({ id: string } & Record<string, str
  */
 export function read_reflection(reply: string): unknown;
 
+export function roles_of(changes: T.FileChange[], rules: T.FileRules): T.Role[];
+
 export function start(): void;
 
 export function supervisor_settings(kanban: unknown): T.SupervisorSettings;
@@ -104,15 +118,20 @@ export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembl
 
 export interface InitOutput {
     readonly memory: WebAssembly.Memory;
+    readonly __wbg_comparison_free: (a: number, b: number) => void;
     readonly __wbg_outputreader_free: (a: number, b: number) => void;
     readonly __wbg_planner_free: (a: number, b: number) => void;
     readonly __wbg_replay_free: (a: number, b: number) => void;
     readonly __wbg_residentnudges_free: (a: number, b: number) => void;
     readonly __wbg_step_free: (a: number, b: number) => void;
     readonly check_policy: (a: any) => [number, number];
-    readonly declared_tests: (a: number, b: number, c: number, d: number) => [number, number];
+    readonly comparison_add: (a: number, b: any) => [number, number];
+    readonly comparison_add_failed_tests: (a: number, b: number, c: number, d: number, e: number) => void;
+    readonly comparison_finish: (a: number) => [number, number, number];
+    readonly comparison_new: (a: any) => [number, number, number];
     readonly discard_instance: () => void;
     readonly is_read_only: (a: number, b: number) => number;
+    readonly is_source: (a: number, b: number) => number;
     readonly may_declare_tests: (a: number, b: number) => number;
     readonly outputreader_finish: (a: number, b: any) => [number, number, number];
     readonly outputreader_new: (a: number, b: number, c: any) => [number, number, number];
@@ -131,6 +150,7 @@ export interface InitOutput {
     readonly residentnudges_open: (a: number, b: any, c: number, d: number, e: number) => [number, number, number];
     readonly residentnudges_run: (a: number, b: any) => [number, number, number];
     readonly residentnudges_state: (a: number) => [number, number, number];
+    readonly roles_of: (a: any, b: any) => [number, number, number];
     readonly start: () => void;
     readonly step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
     readonly step_run: (a: number, b: any) => [number, number, number];
@@ -144,7 +164,6 @@ export interface InitOutput {
     readonly __externref_table_alloc: () => number;
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __externref_table_dealloc: (a: number) => void;
-    readonly __externref_drop_slice: (a: number, b: number) => void;
     readonly __wbindgen_start: () => void;
 }
 

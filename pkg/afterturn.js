@@ -1,5 +1,89 @@
 /* @ts-self-types="./afterturn.d.ts" */
 
+export class Comparison {
+    __destroy_into_raw() {
+        const ptr = this.__wbg_ptr;
+        this.__wbg_ptr = 0;
+        ComparisonFinalization.unregister(this);
+        return ptr;
+    }
+    free() {
+        const ptr = this.__destroy_into_raw();
+        __wbg_call_guard();
+        wasm.__wbg_comparison_free(ptr, 0);
+
+    }
+    /**
+     * A file can be larger than any event, and is not stored, so the usual limits do not apply.
+     * @param {T.ChangedFile} file
+     */
+    add(file) {
+        if (this.__wbg_inst !== undefined && this.__wbg_inst !== __wbg_instance_id) {
+            throw new Error('Invalid stale object from previous Wasm instance');
+        }
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.comparison_add(this.__wbg_ptr, file);
+        if (ret[1]) {
+            throw takeFromExternrefTable0(ret[0]);
+        }
+    }
+    /**
+     * @param {string} path
+     * @param {string} text
+     */
+    add_failed_tests(path, text) {
+        if (this.__wbg_inst !== undefined && this.__wbg_inst !== __wbg_instance_id) {
+            throw new Error('Invalid stale object from previous Wasm instance');
+        }
+        let ptr0, len0, ptr1, len1;
+        try {
+            ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len0 = WASM_VECTOR_LEN;
+            ptr1 = passStringToWasm0(text, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+            len1 = WASM_VECTOR_LEN;
+        } catch (e) {
+            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
+            throw e;
+        }
+        __wbg_call_guard();
+        wasm.comparison_add_failed_tests(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    }
+    /**
+     * @returns {T.Edits}
+     */
+    finish() {
+        if (this.__wbg_inst !== undefined && this.__wbg_inst !== __wbg_instance_id) {
+            throw new Error('Invalid stale object from previous Wasm instance');
+        }
+        const ptr = this.__destroy_into_raw();
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.comparison_finish(ptr);
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
+        }
+        return takeFromExternrefTable0(ret[0]);
+    }
+    /**
+     * @param {T.EditsQuery} query
+     */
+    constructor(query) {
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.comparison_new(query);
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
+        }
+        this.__wbg_ptr = ret[0];
+        Object.defineProperty(this, '__wbg_inst', { value: __wbg_instance_id, writable: true });
+        ComparisonFinalization.register(this, { ptr: ret[0], instance: __wbg_instance_id }, this);
+        return this;
+    }
+}
+if (Symbol.dispose) Comparison.prototype[Symbol.dispose] = Comparison.prototype.free;
+
 export class OutputReader {
     __destroy_into_raw() {
         const ptr = this.__wbg_ptr;
@@ -389,31 +473,6 @@ export function check_policy(policy) {
 }
 
 /**
- * @param {string} path
- * @param {string} text
- * @returns {string[]}
- */
-export function declared_tests(path, text) {
-    let ptr0, len0, ptr1, len1;
-    try {
-        ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-        len0 = WASM_VECTOR_LEN;
-        ptr1 = passStringToWasm0(text, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-        len1 = WASM_VECTOR_LEN;
-    } catch (e) {
-        if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
-        if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
-        throw e;
-    }
-    let ret;
-    __wbg_call_guard();
-    ret = wasm.declared_tests(ptr0, len0, ptr1, len1);
-    var v3 = getArrayJsValueFromWasm0(ret[0], ret[1]);
-    wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
-    return v3;
-}
-
-/**
  * After a trap: the next call gets a fresh instance.
  */
 export function discard_instance() {
@@ -431,6 +490,19 @@ export function is_read_only(command) {
     let ret;
     __wbg_call_guard();
     ret = wasm.is_read_only(ptr0, len0);
+    return ret !== 0;
+}
+
+/**
+ * @param {string} path
+ * @returns {boolean}
+ */
+export function is_source(path) {
+    const ptr0 = passStringToWasm0(path, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.is_source(ptr0, len0);
     return ret !== 0;
 }
 
@@ -491,6 +563,21 @@ export function read_reflection(reply) {
     let ret;
     __wbg_call_guard();
     ret = wasm.read_reflection(ptr0, len0);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
+ * @param {T.FileChange[]} changes
+ * @param {T.FileRules} rules
+ * @returns {T.Role[]}
+ */
+export function roles_of(changes, rules) {
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.roles_of(changes, rules);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }
@@ -830,6 +917,11 @@ function __wbg_call_guard() {
 
 
 let __wbg_instance_id = 0;
+const ComparisonFinalization = (typeof FinalizationRegistry === 'undefined')
+    ? { register: () => {}, unregister: () => {} }
+    : new FinalizationRegistry(({ ptr, instance }) => {
+    if (instance === __wbg_instance_id) wasm.__wbg_comparison_free(ptr, 1);
+});
 const OutputReaderFinalization = (typeof FinalizationRegistry === 'undefined')
     ? { register: () => {}, unregister: () => {} }
     : new FinalizationRegistry(({ ptr, instance }) => {
@@ -918,17 +1010,6 @@ function debugString(val) {
         // Per MDN: 'This list of values is exhaustive.'
         // https://developer.mozilla.org/en-US/docs/Web/JavaScript/Reference/Operators/typeof#description
     }
-}
-
-function getArrayJsValueFromWasm0(ptr, len) {
-    ptr = ptr >>> 0;
-    const mem = getDataViewMemory0();
-    const result = [];
-    for (let i = ptr; i < ptr + 4 * len; i += 4) {
-        result.push(wasm.__wbindgen_externrefs.get(mem.getUint32(i, true)));
-    }
-    wasm.__externref_drop_slice(ptr, len);
-    return result;
 }
 
 function getArrayU8FromWasm0(ptr, len) {

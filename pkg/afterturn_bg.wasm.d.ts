@@ -1,15 +1,20 @@
 /* tslint:disable */
 /* eslint-disable */
 export const memory: WebAssembly.Memory;
+export const __wbg_comparison_free: (a: number, b: number) => void;
 export const __wbg_outputreader_free: (a: number, b: number) => void;
 export const __wbg_planner_free: (a: number, b: number) => void;
 export const __wbg_replay_free: (a: number, b: number) => void;
 export const __wbg_residentnudges_free: (a: number, b: number) => void;
 export const __wbg_step_free: (a: number, b: number) => void;
 export const check_policy: (a: any) => [number, number];
-export const declared_tests: (a: number, b: number, c: number, d: number) => [number, number];
+export const comparison_add: (a: number, b: any) => [number, number];
+export const comparison_add_failed_tests: (a: number, b: number, c: number, d: number, e: number) => void;
+export const comparison_finish: (a: number) => [number, number, number];
+export const comparison_new: (a: any) => [number, number, number];
 export const discard_instance: () => void;
 export const is_read_only: (a: number, b: number) => number;
+export const is_source: (a: number, b: number) => number;
 export const may_declare_tests: (a: number, b: number) => number;
 export const outputreader_finish: (a: number, b: any) => [number, number, number];
 export const outputreader_new: (a: number, b: number, c: any) => [number, number, number];
@@ -28,6 +33,7 @@ export const residentnudges_new: (a: number, b: number, c: any) => [number, numb
 export const residentnudges_open: (a: number, b: any, c: number, d: number, e: number) => [number, number, number];
 export const residentnudges_run: (a: number, b: any) => [number, number, number];
 export const residentnudges_state: (a: number) => [number, number, number];
+export const roles_of: (a: any, b: any) => [number, number, number];
 export const start: () => void;
 export const step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
 export const step_run: (a: number, b: any) => [number, number, number];
@@ -41,5 +47,4 @@ export const __wbindgen_exn_store: (a: number) => void;
 export const __externref_table_alloc: () => number;
 export const __wbindgen_externrefs: WebAssembly.Table;
 export const __externref_table_dealloc: (a: number) => void;
-export const __externref_drop_slice: (a: number, b: number) => void;
 export const __wbindgen_start: () => void;

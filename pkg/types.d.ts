@@ -34,6 +34,8 @@ export type Agents = Record<string, string | string[] | { preset: 'claude' | 'co
  */
 export type Answer = { fact: string, args: string, value?: unknown, failure?: string, too_large?: boolean, };
 
+export type Assertion = { text: string, strength: Strength, reach: Reach, };
+
 export type BoardPlan = { actions: Array<Action>, 
 /**
  * Spawns whose card exists, but whose comment was lost.
@@ -123,7 +125,7 @@ export type ChainEvent = { "type": "added", board: string, dir: string, title: s
  */
 proposed?: boolean, } | { "type": "slot_granted", ticket: number, } | { "type": "resume", text?: string, repin?: boolean, } | { "type": "spawn", card: NewCard, } | { "type": "comment", card: string, body: string, };
 
-export type ChainResult = { "type": "opened", base: string, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset", } | { "type": "closed", kept?: string | null, } | { "type": "error", cause: string, };
+export type ChainResult = { "type": "opened", base: string, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, notes?: Array<Note>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset", } | { "type": "closed", kept?: string | null, } | { "type": "error", cause: string, };
 
 export type ChainState = { status: ChainStatus, 
 /**
@@ -138,6 +140,10 @@ dir: string, branch: string,
  * The commit that the branch started from.
  */
 base: string | null, head: string | null, has_worktree: boolean, 
+/**
+ * What the gate noted about the work so far, for its reviewer.
+ */
+notes?: Array<Note>, 
 /**
  * Why it still has one although it is finished, as a sentence.
  */
@@ -161,6 +167,16 @@ check_spans: Array<string>, copy_files: Array<string>, } | { "type": "inspect", 
 
 export type ChangeKind = "added" | "modified" | "deleted";
 
+export type ChangedFile = { path: string, 
+/**
+ * Absent where there is no such file, and empty where it is not source text.
+ */
+before?: string, after?: string, 
+/**
+ * Whether the part of it that is tests or settings differs. In most files, that is all or none.
+ */
+concerns_checks: boolean, outline_before?: Outline, outline_after?: Outline, };
+
 export type Channel = "user" | "tool" | "any" | "quiet" | "wake";
 
 export type Check = { command: string, kind: CheckKind, origin: CheckOrigin, 
@@ -175,7 +191,11 @@ paths: Array<string>, timeout_seconds: number,
 /**
  * Skipped when its tool is not installed.
  */
-optional: boolean, };
+optional: boolean, 
+/**
+ * A glob, from `dir`, of the JUnit XML files that it writes.
+ */
+report?: string, };
 
 export type CheckKind = "test" | "typecheck" | "lint" | "build" | "smoke" | "runtime" | "manual";
 
@@ -183,7 +203,7 @@ export type CheckOrigin = "explicit" | "project" | "last_resort" | "built_in";
 
 export type CheckOutcome = "passed" | "failed" | "no_tests" | "tool_missing" | "timed_out" | "killed";
 
-export type CheckSettings = { command: string, kind?: CheckKind, dir?: string, paths?: Array<string>, timeout_seconds?: number, optional?: boolean, };
+export type CheckSettings = { command: string, kind?: CheckKind, dir?: string, paths?: Array<string>, timeout_seconds?: number, optional?: boolean, report?: string, };
 
 /**
  * A command alone, or with its settings.
@@ -274,6 +294,55 @@ machine?: string, };
 
 export type Due = { place: string, at: number, since: number, };
 
+export type EditKind = "removed" | "skipped" | "emptied" | "loosened" | "changed" | "replaced" | "moved";
+
+export type Edits = { 
+/**
+ * The files whose tests were changed, removed or added.
+ */
+tests: Array<string>, 
+/**
+ * Those of them that are new.
+ */
+added: Array<string>, 
+/**
+ * Those that were product files with tests inside. Their tests cannot be put back.
+ */
+deleted_with_code: Array<string>, 
+/**
+ * More was done than to add tests.
+ */
+altered: boolean, 
+/**
+ * A test file that no parser reads was changed, such as a snapshot.
+ */
+unparsed: boolean, settings: Array<string>, lockfile_changed: boolean, 
+/**
+ * The gravest first.
+ */
+test_edits: Array<TestEdit>, 
+/**
+ * Shared helpers that assert less, and runner hooks that can change any test's result.
+ */
+helper_edits: Array<TestEdit>, 
+/**
+ * What needs no run to be seen.
+ */
+notes: Array<Note>, };
+
+/**
+ * What the work between two fingerprints did to tests and check settings.
+ */
+export type EditsQuery = { from: string, to: string, rules: FileRules, 
+/**
+ * Tests that have failed, whose values the product must not simply repeat.
+ */
+failed: Array<TestId>, 
+/**
+ * What was printed about them.
+ */
+errors: string, };
+
 /**
  * Work for the host, stored with the decision that asked for it.
  */
@@ -309,6 +378,16 @@ preexisting: boolean, reading: Reading, };
  */
 export type Exit = { exit_code?: number | null, signal?: string | null, timed_out?: boolean | null, };
 
+export type Failure = { file?: string | null, 
+/**
+ * Empty when the file itself did not load.
+ */
+name: string, 
+/**
+ * Untrusted.
+ */
+error: string, };
+
 export type FileChange = { path: string, change: ChangeKind, 
 /**
  * Whether version control tracks it.
@@ -318,6 +397,17 @@ tracked: boolean,
  * The tests that it declared, and declares now.
  */
 tests_before?: Array<string>, tests_after?: Array<string>, };
+
+/**
+ * Globs that correct the guess of a file's role. The first of these lists that matches decides.
+ */
+export type FileRoles = { product?: Array<string>, settings?: Array<string>, tests?: Array<string>, };
+
+export type FileRules = { roles: FileRoles, 
+/**
+ * The files whose scripts or recipes a check runs, and which the work has rewritten.
+ */
+scripts: Array<string>, };
 
 export type FileStore = { name: string, 
 /**
@@ -372,7 +462,11 @@ deadline?: number | null, attachments_pending?: boolean | null,
  */
 stores?: Array<FileStore> | null, };
 
-export type GateEvent = { "type": "task_started" } & Task | { "type": "planned" } & Plan | { "type": "items_listed", pending: Array<string>, completed?: Array<string>, } | { "type": "tool_used" } & ToolUse | { "type": "completion_claimed", response: string, } | { "type": "turn_finished" } & TurnRecord | { "type": "check_requested", };
+export type GateEvent = { "type": "task_started" } & Task | { "type": "planned" } & Plan | { "type": "items_listed", pending: Array<string>, completed?: Array<string>, } | { "type": "tool_used" } & ToolUse | { "type": "completion_claimed", response: string, } | { "type": "turn_finished" } & TurnRecord | { "type": "check_requested", 
+/**
+ * Judge the work of the task under way, as a claim would.
+ */
+since_start?: boolean, };
 
 /**
  * For a host that shows or follows the gate's state.
@@ -409,9 +503,17 @@ accept_baseline_failures?: boolean,
 /**
  * Accept a pass although a check was rewritten or tests were removed.
  */
-allow_weakened_checks?: boolean, };
+allow_weakened_checks?: boolean, 
+/**
+ * Globs of the files in which a violation is only a note.
+ */
+allow_test_changes?: Array<string>, 
+/**
+ * The notes that count as violations.
+ */
+fail_on_notes?: Array<NoteCode>, files?: FileRoles, };
 
-export type GateReason = "non_mutating_response_accepted" | "verification_passed" | "verification_no_new_failures" | "planned_artifacts_missing_continue" | "pending_items_continue" | "verification_failed_reentry" | "verification_failed_no_new_changes" | "verification_retry_budget_exhausted" | "verification_inconclusive" | "checks_pinned" | "baseline_running" | "baseline_recorded" | "verification_pending" | "verification_stale" | "checks_lost" | "activity_recorded";
+export type GateReason = "non_mutating_response_accepted" | "verification_passed" | "verification_no_new_failures" | "planned_artifacts_missing_continue" | "pending_items_continue" | "verification_failed_reentry" | "verification_failed_no_new_changes" | "verification_retry_budget_exhausted" | "verification_inconclusive" | "checks_weakened_reentry" | "checks_pinned" | "baseline_running" | "baseline_recorded" | "verification_pending" | "verification_stale" | "originals_running" | "violations_stand" | "checks_lost" | "activity_recorded";
 
 export type GateState = { definition: DefinitionOfDone, timeline: Array<TimelineEntry>, 
 /**
@@ -425,7 +527,11 @@ memory: { [key in string]: Array<string> }, };
 
 export type GateStatus = "draft" | "in_progress" | "verifying" | "fixing" | "done" | "failed" | "unverified";
 
-export type GateWork = { "type": "run_checks", purpose: Purpose, checks: Array<Check>, };
+export type GateWork = { "type": "run_checks", purpose: Purpose, checks: Array<Check>, 
+/**
+ * The copy to run them on, in place of the work tree.
+ */
+scratch?: ScratchSpec, };
 
 export type HandoffWork = { "type": "post_task", task_id: string, task: FinishedTask, };
 
@@ -532,7 +638,11 @@ export type LastRun = {
 /**
  * The fingerprint afterwards.
  */
-tree: string, evidence: Array<Evidence>, };
+tree: string, evidence: Array<Evidence>, 
+/**
+ * Violations that the agent was sent back for, and that no person has heard of.
+ */
+untold?: Array<Note>, };
 
 /**
  * How `afterturn run` started an agent.
@@ -545,7 +655,7 @@ command: Array<string>, preset?: PresetName, cwd: string,
 /**
  * From the command line.
  */
-checks?: Array<string>, task_file?: string, forgetful?: boolean, driver?: DriverProcess, };
+checks?: Array<string>, allow_test_changes?: Array<string>, task_file?: string, forgetful?: boolean, driver?: DriverProcess, };
 
 export type LedgerEvent = { 
 /**
@@ -628,6 +738,17 @@ export type NewCard = {
  */
 key?: string | null, stamp: Stamp, title: string, body: string, assignee?: string | null, tenant?: string | null, workspace_kind?: string | null, workspace_path?: string | null, branch?: string | null, };
 
+/**
+ * Something that a person should know about how the checks came to pass.
+ */
+export type Note = { code: NoteCode, message: string, file?: string, test?: string, 
+/**
+ * The assertion as it was, and as it is. Untrusted.
+ */
+before?: string, after?: string, };
+
+export type NoteCode = "fix_in_test" | "test_weakened" | "settings_relaxed" | "finding_suppressed" | "hard_coded" | "expectation_changed" | "feature_removed" | "tests_removed" | "suppression_added" | "policy_changed" | "original_tests_not_run" | "report_unreadable";
+
 export type NudgeEvent = { "type": "attached", coordinator?: boolean, user?: string, } | { "type": "detached", } | { "type": "idle", messages: Array<ConversationMessage>, message_count?: number, } | { "type": "left_idle", by: BusyCause, } | { "type": "stopped", } | { "type": "conditions" } & Conditions | { "type": "enqueue" } & Addition | { "type": "interject", id?: string, text: string, } | { "type": "retract", id: string, } | { "type": "drain", seam: Seam, } | { "type": "send_ended", 
 /**
  * From the delivery. With it, a late report cannot end a newer send.
@@ -682,6 +803,16 @@ ready: Array<number>,
  * Effects that have not ended.
  */
 open: Array<number>, leftovers: Array<ProcessGroup>, };
+
+export type Outline = { tests: Array<Routine>, 
+/**
+ * Functions that are not tests, fixtures included.
+ */
+helpers: Array<Routine>, 
+/**
+ * A digest of everything else.
+ */
+rest: string, imports: Array<string>, };
 
 export type Page = { 
 /**
@@ -844,7 +975,7 @@ codes?: Array<string> | null,
  */
 retry_after_ms?: number | null, retry_after_seconds?: number | null, retry_at?: number | null, };
 
-export type Purpose = "baseline" | "verify";
+export type Purpose = "baseline" | "verify" | "original_settings" | "original_tests" | "start" | "control";
 
 export type Queue = { last_seq: number, 
 /**
@@ -853,6 +984,11 @@ export type Queue = { last_seq: number,
 entries: Array<QueueEntry>, };
 
 export type QueueEntry = { seq: number, kind: string, channel: Channel, text: string, metadata: unknown, predicate: Predicate | null, };
+
+/**
+ * Whether the assertion runs, and its failure fails the test.
+ */
+export type Reach = "never" | "conditional" | "always";
 
 /**
  * What one run of a check showed.
@@ -873,7 +1009,11 @@ tests_run: number | null, failing_tests: Array<string>,
 /**
  * Whether `failing_tests` accounts for everything that went wrong.
  */
-all_failures_named: boolean, };
+all_failures_named: boolean, report?: TestReport, 
+/**
+ * For a run on a copy: why it could not start, or may have run code from outside the copy.
+ */
+doubt?: string, };
 
 export type Reason = { code: ReasonCode, 
 /**
@@ -904,7 +1044,40 @@ export type ResidentDecision = { seq: number, status: NudgeStatus, reasons: Arra
  */
 output: NudgeOutput | null, };
 
+export type Role = "product" | "test" | "setting";
+
+export type Routine = { 
+/**
+ * With the groups that hold it, joined by ` > `.
+ */
+name: string, 
+/**
+ * Of its code, without its name, comments and layout.
+ */
+digest: string, state: TestState, assertions: Array<Assertion>, 
+/**
+ * The identifiers that it uses.
+ */
+names: Array<string>, 
+/**
+ * The rows of its table, if it has one.
+ */
+cases?: number, 
+/**
+ * The names that it replaces with mocks.
+ */
+mocks: Array<string>, 
+/**
+ * It holds a syntax error, so its assertions may be incomplete.
+ */
+unreadable: boolean, };
+
 export type Ruling = "accept" | "continue" | "stop";
+
+/**
+ * A copy of the tree `to`, in which the files with these roles are as they were in `from`.
+ */
+export type ScratchSpec = { from: string, to: string, restore: Array<Role>, rules: FileRules, };
 
 export type Seam = "user" | "tool" | "wake";
 
@@ -1005,9 +1178,15 @@ start_tree: string | null, checked_tree: string | null,
  */
 check_spans: Array<string>, 
 /**
+ * Those of the latest verdict that had any checks to audit.
+ */
+notes: Array<Note>, 
+/**
  * The id of the post-task work on its latest task.
  */
 post_task: string | null, };
+
+export type Strength = "vacuous" | "weak" | "partial" | "exact";
 
 export type Summary = { key: string, place: string, status: string, title: string, dir: string | null, turns: number, reasons: Array<Reason>, updated_at: number, 
 /**
@@ -1046,6 +1225,56 @@ baseline?: Array<Evidence>, };
 export type TaskOutcome = "completed" | "failed" | "cancelled";
 
 export type TaskSize = "small" | "standard" | "large";
+
+/**
+ * What was done to a test that existed at the start.
+ */
+export type TestEdit = { file: string, 
+/**
+ * Empty for a whole file that no parser reads.
+ */
+name: string, kind: EditKind, 
+/**
+ * The assertions that it lost, and those that it gained.
+ */
+before: string | null, after: string | null, 
+/**
+ * Names that it used, and that the changed product files no longer hold.
+ */
+removed_names: Array<string>, 
+/**
+ * The product defined one of those, or the test's file imported a file that is gone.
+ */
+subject_removed: boolean, };
+
+export type TestId = { 
+/**
+ * From the project's root, where the runner names it.
+ */
+file?: string | null, 
+/**
+ * With the groups that hold it, joined by ` > `.
+ */
+name: string, };
+
+/**
+ * The host keeps the whole list of tests, and this names it.
+ */
+export type TestReport = { 
+/**
+ * What `missingTests` knows the list by.
+ */
+id?: string | null, 
+/**
+ * How many tests passed or failed.
+ */
+ran?: number | null, failures: Array<Failure>, 
+/**
+ * Why a report could not be read.
+ */
+problem?: string | null, };
+
+export type TestState = "skip" | "conditional" | "active";
 
 /**
  * A chain numbers its requests, so that a late release cannot undo a later request.
@@ -1146,7 +1375,15 @@ message: UserMessage | null,
 /**
  * What to show in place of the agent's own answer. Empty when it must continue.
  */
-final_response: string, status: GateStatus, confidence: Confidence, verification_status: VerificationStatus | null, observations: Array<Observation>, provenance: Array<Provenance>, evidence: Array<Evidence>, };
+final_response: string, status: GateStatus, confidence: Confidence, verification_status: VerificationStatus | null, observations: Array<Observation>, provenance: Array<Provenance>, evidence: Array<Evidence>, 
+/**
+ * How the checks were bent. This and `notes` need a host that can run the original tests.
+ */
+violations?: Array<Note>, 
+/**
+ * What a person should know, although it does not stop the work.
+ */
+notes?: Array<Note>, };
 
 export type VerificationStatus = "planned" | "pending" | "stale" | "passed" | "failed" | "skipped" | "missing";
 
@@ -1229,7 +1466,7 @@ child_timeout_seconds?: number, };
 
 export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "needs_human" | "done" | "failed";
 
-export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_supervisor" | "awaiting_worker" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checks_lost" | "checks_pinned" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "parked" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "too_few_messages" | "too_large" | "too_many_failures" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_started" | "turn_timed_out" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "worktree_kept" | "worktree_removed";
+export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_supervisor" | "awaiting_worker" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "originals_running" | "parked" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "too_few_messages" | "too_large" | "too_many_failures" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_started" | "turn_timed_out" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "worktree_kept" | "worktree_removed";
 
 export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
 

@@ -9,6 +9,7 @@ const WASM_PACK = "0.14.0";
 export const WASM_TARGET = "wasm32-unknown-unknown";
 const HERMES = "0.19.0";
 const TURNSTONE = "1.8.0a5";
+export const CHECKWASH = "0.9.0";
 const CLIENTS = {
   codex: { name: "@openai/codex", version: "0.177.3" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0" },
@@ -76,6 +77,11 @@ export function hermesBin() {
 export function turnstoneBin() {
   const imports = ["httpx", "structlog", "mcp<2"];
   return providePython(`turnstone-${TURNSTONE}`, imports, ["--no-deps", `turnstone==${TURNSTONE}`]);
+}
+
+/** Likewise for checkwash, the peer of the tampering benchmark. */
+export function checkwashBin() {
+  return providePython(`checkwash-${CHECKWASH}`, ["pytest", `checkwash==${CHECKWASH}`]);
 }
 
 /** Each of `installs` is the arguments of one `pip install`. */

@@ -50,6 +50,8 @@ pub struct Launch {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checks: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_test_changes: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub task_file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forgetful: Option<bool>,

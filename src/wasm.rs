@@ -120,14 +120,18 @@ pub fn is_read_only(command: &str) -> bool {
     project::is_read_only(command)
 }
 
-/// The role of each path.
+#[wasm_bindgen]
+pub fn is_source(path: &str) -> bool {
+    project::is_source(path)
+}
+
 #[wasm_bindgen(unchecked_return_type = "T.Role[]")]
 pub fn roles_of(
-    paths: Vec<String>,
+    #[wasm_bindgen(unchecked_param_type = "T.FileChange[]")] changes: JsValue,
     #[wasm_bindgen(unchecked_param_type = "T.FileRules")] rules: JsValue,
 ) -> Result<JsValue, Error> {
     let rules: audit::FileRules = read(rules)?;
-    to_js(&paths.iter().map(|path| rules.role_of(path)).collect::<Vec<_>>())
+    to_js(&rules.roles_of(&read::<Vec<_>>(changes)?))
 }
 
 #[wasm_bindgen]

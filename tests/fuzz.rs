@@ -40,33 +40,6 @@ fn reading(command: &str, output: &str, code: i32, sizes: &[usize]) -> Reading {
     reader.finish(&Exit { exit_code: Some(code), ..Exit::default() })
 }
 
-const SOURCES: [(&str, &str); 7] = [
-    (
-        "a_test.go",
-        "package a\n// func TestNo(t *testing.T)\nfunc TestAdd(t *testing.T) {\n\ts := `}`\n\tt.Run(\"x\", func(t *testing.T) { t.Skip() })\n}\nfunc TestSub(t *testing.T) {}\n",
-    ),
-    (
-        "a.test.ts",
-        "describe('cart', () => {\n  it(\"adds\", () => { /[/\"]/.test(`a${b}`) });\n  test.skip('no', f);\n  it.each([1])(`n %i`, f);\n});\n",
-    ),
-    (
-        "ATest.java",
-        "class ATest {\n  @Test @Disabled(\"no\")\n  void adds() { char c = '}'; }\n  /* @Test */ @Test\n  fun `takes away`() {}\n}\n",
-    ),
-    (
-        "test_a.py",
-        "class TestCart:\n    @pytest.mark.skip(\n      'no')\n    def test_add(self):\n        '''def test_no'''\n\nasync def test_sub():\n\tpass # x\n",
-    ),
-    (
-        "a_spec.rb",
-        "describe Cart do\n  it 'adds' do\n    skip\n  end\n  def test_sub\n  end\n=begin\n=end\n  it \"is #{a}\" do\n  end\nend\n",
-    ),
-    (
-        "a.rs",
-        "mod tests {\n    #[test]\n    #[ignore]\n    fn adds<'a>() { r#\"}\"#; '\\''; }\n    #[tokio::test]\n    async fn subs() {}\n}\n",
-    ),
-    ("a.bats", "@test \"adds\" {\n  skip\n}\ntest_sub() {\n  cat <<EOF\n}\nEOF\n}\n"),
-];
 const MAKEFILE: &str = "T := a $(U)\nU ?= ${T}\ninclude more.mk\nifeq ($(T),a)\nV += b\nelse\ndefine W\nx\nendef\nendif\n.PHONY: test\ntest: lint $(T) ; true\n\t@$(MAKE) -C sub check \\\n\t  && sh run.sh # x\nlint:\n\tnpm run lint\n%.o: %.c\n\tcc $<\n";
 const PACKAGE: &str = r#"{"packageManager": "pnpm@9", "workspaces": ["a/*"], "scripts": {"pretest": "npm run lint", "test": "CI=1 sh run.sh && make test", "lint": "run-s 'lint:*'", "lint:js": "eslint ."}}"#;
 const COMMANDS: [&str; 5] = [
@@ -127,17 +100,6 @@ proptest! {
         for line in whole.failing_tests.iter().chain([&whole.detail]) {
             prop_assert!(!line.contains(char::is_control), "{line:?}");
         }
-    }
-
-    #[test]
-    fn fuzzed_test_files_declare_the_same_however_they_are_saved(
-        (path, text) in prop::strategy::Union::new(
-            SOURCES.map(|(path, text)| (Just(path), project_text(&[text]))),
-        ),
-    ) {
-        let text = text.replace('\r', "");
-        let declared = |text: &str| project::declared_tests(path, text);
-        prop_assert_eq!(declared(&as_windows_saves(&text)), declared(&text));
     }
 
     #[test]

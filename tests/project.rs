@@ -1,7 +1,5 @@
 //! What a project's files mean for its checks.
 
-#[path = "project/declared.rs"]
-mod declared;
 #[path = "project/definitions.rs"]
 mod definitions;
 
@@ -291,9 +289,6 @@ proptest::proptest! {
     fn odd_text_yields_only_names_that_it_holds(
         text in r#"(it|test_a|def |fn |func Test|@Test|#\[test\]|make |a:|r#|\.each|[é😀 \t\n"'`/*\\(){}$=,#-]){0,60}"#
     ) {
-        for path in ["a.js", "a.py", "a.rs", "a.go", "a.java", "a.rb", "a.sh"] {
-            assert!(declared_tests(path, &text).iter().all(|name| text.contains(name)));
-        }
         let pinned = definitions(&format!("make; {text}"), "", &Project(&[("Makefile", &text)]));
         assert!(pinned.unwrap().keys().all(|name| name.ends_with("in Makefile")));
         let plan = format!("# Verification Commands\n{text}");

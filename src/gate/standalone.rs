@@ -28,7 +28,10 @@ pub enum GateEvent {
     },
     TurnFinished(TurnRecord),
     /// Run every check once, with no agent to send back.
-    CheckRequested {},
+    CheckRequested {
+        /// Judge the work of the task under way, as a claim would.
+        since_start: Option<bool>,
+    },
 }
 
 #[derive(Default, Serialize, TS)]
@@ -109,7 +112,9 @@ fn on_event(judge: &mut Judge, event: GateEvent) -> Result<GateOutput, Halt> {
         GateEvent::TaskStarted(task)
             if begun && unfinished && task.task == definition.task_statement => {}
         GateEvent::TaskStarted(task) => return judge.begin(task).map(|()| output),
-        GateEvent::CheckRequested {} => return check_once(judge),
+        GateEvent::CheckRequested { since_start } => {
+            return check_once(judge, begun && since_start == Some(true));
+        }
         _ if !begun => {
             return Err(Error::new(ErrorCode::Refused, "send task_started first").into());
         }
@@ -129,12 +134,15 @@ fn on_event(judge: &mut Judge, event: GateEvent) -> Result<GateOutput, Halt> {
     Ok(output)
 }
 
-fn check_once(judge: &mut Judge) -> Result<GateOutput, Halt> {
+fn check_once(judge: &mut Judge, keeps_task: bool) -> Result<GateOutput, Halt> {
     let settings = Settings { when: When::Always, baseline: false, ..judge.settings.clone() };
     let mut once = Judge::new(judge.gate, &settings, judge.cx);
-    once.begin(Task { task: "Pass the checks.".to_owned(), ..Task::default() })?;
-    // Nobody will be asked to install it.
+    if !keeps_task {
+        once.begin(Task { task: "Pass the checks.".to_owned(), ..Task::default() })?;
+    }
+    // Nobody will be asked to install a tool, or to restore a test.
     once.gate.run_state.tool_was_missing = true;
+    once.gate.run_state.was_warned = true;
     let verdict = once.judge("")?;
     judge.notices = once.notices;
     Ok(GateOutput { verdict, ..GateOutput::default() })

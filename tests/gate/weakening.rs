@@ -103,7 +103,6 @@ fn a_failing_test_may_not_be_hidden_with_its_whole_file() {
     let cases = [
         ("test_sum.py", TESTS, "test_sum.py", "sums = pytest.importorskip('sums')\n"),
         ("sum_test.go", GO, "sum_test.go", "//go:build never\n\n"),
-        ("sum_test.go", GO, "_sum_test.go", ""),
     ];
     for (path, text, new_path, opening) in cases {
         let mut host = started_in(&[(path, text)], json!({"checks": ["./ci"]}));

@@ -51,8 +51,7 @@ function open(
   files = {},
   { folder = "", signal = undefined, stateDir = join(home, "state") } = {},
 ) {
-  const reader = { mayDeclareTests: () => false, declaredTests: () => [] };
-  const tree = new WorkTree(join(root, folder), { stateDir, ...reader });
+  const tree = new WorkTree(join(root, folder), { stateDir });
   const stored = (file) =>
     typeof file === "string" ? { bytes: Buffer.from(file), mode: "file" } : file;
   const overlay = new Map(Object.entries(files).map(([path, file]) => [path, stored(file)]));

@@ -3,8 +3,9 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { KEPT_FILE_MIB } from "../../web/node/tree/contents.ts";
+import { Hasher } from "../../web/node/tree/hasher.ts";
 import { UNTRACKED_FILE_LIMIT } from "../../web/node/tree/skipped.ts";
 import { WorkTree } from "../../web/node/tree/work-tree.ts";
 
@@ -30,19 +31,13 @@ afterEach(() => {
 
 const sh = (script) => execSync(`set -e; ${script}`, { cwd: root, stdio: "pipe" }).toString();
 const gitFiles = () => sh("find .git -type f -exec cksum {} + | sort");
-const open = (folder = "", options = {}) =>
-  new WorkTree(join(root, folder), {
-    stateDir: join(home, "state"),
-    mayDeclareTests: (path) => path.endsWith(".test"),
-    declaredTests: (_, text) => text.split("\n").filter(Boolean),
-    ...options,
-  });
+const open = (folder = "") => new WorkTree(join(root, folder), { stateDir: join(home, "state") });
 
-async function changesBy(script, folder = "", options = {}) {
-  const from = await open(folder, options).fingerprint();
+async function changesBy(script, folder = "") {
+  const from = await open(folder).fingerprint();
   sh(script);
-  const to = await open(folder, options).fingerprint();
-  const changes = await open(folder, options).changes(from, to);
+  const to = await open(folder).fingerprint();
+  const changes = await open(folder).changes(from, to);
   expect(from === to).toBe(changes.length === 0);
   return changes;
 }
@@ -64,16 +59,14 @@ describe.each([
 ])("in %s", (_, setup, tracked) => {
   beforeEach(() => void sh(setup));
 
-  test("reports changes with the tests on each side", async () => {
+  test("reports changes", async () => {
     expect(await changesBy("rm b; echo new > c.test; echo second >> x.test")).toStrictEqual([
       { path: "b", change: "deleted", tracked },
-      { path: "c.test", change: "added", tracked: false, tests_after: ["new"] },
+      { path: "c.test", change: "added", tracked: false },
       {
         path: "x.test",
         change: "modified",
         tracked,
-        tests_before: ["first"],
-        tests_after: ["first", "second"],
       },
     ]);
   });
@@ -140,7 +133,7 @@ describe.each([
   test("looks inside a nested repository, even once it is deleted", async () => {
     sh(`mkdir inner; cd inner; echo old > i.test; echo log > .gitignore; ${REPOSITORY}`);
     expect(await changesBy(`cd inner; touch log; echo new > i.test; ${COMMIT}`)).toMatchObject([
-      { path: "inner/i.test", tracked: true, tests_before: ["old"], tests_after: ["new"] },
+      { path: "inner/i.test", tracked: true },
     ]);
     expect(await after("rm -rf inner")).toEqual([
       "deleted inner/.gitignore",
@@ -161,8 +154,8 @@ describe("with git", () => {
 
   test("compares across commits", async () => {
     expect(await changesBy(`git mv x.test y.test; ${COMMIT}`)).toEqual([
-      { path: "x.test", change: "deleted", tracked: true, tests_before: ["first"] },
-      { path: "y.test", change: "added", tracked: true, tests_after: ["first"] },
+      { path: "x.test", change: "deleted", tracked: true },
+      { path: "y.test", change: "added", tracked: true },
     ]);
   });
 
@@ -225,11 +218,13 @@ describe("with git", () => {
   test("survives files that vanish while it reads", async () => {
     const original = await open().fingerprint();
     sh("touch gone1 gone2 gone3");
-    const mayDeclareTests = (path) => {
-      fs.rmSync(join(root, path), { force: true });
-      return false;
-    };
-    expect(await open("", { mayDeclareTests }).fingerprint()).toBe(original);
+    const { hash } = Hasher.prototype;
+    vi.spyOn(Hasher.prototype, "hash").mockImplementation(function (path, algorithm) {
+      if (path.startsWith("gone")) fs.rmSync(join(root, path));
+      return hash.call(this, path, algorithm);
+    });
+    onTestFinished(() => void vi.restoreAllMocks());
+    expect(await open().fingerprint()).toBe(original);
   });
 });
 
@@ -298,11 +293,12 @@ describe("saved state", () => {
   const saved = () => sh("find ../state -type f").trim().split("\n");
 
   test("spares a settled file a second read, until it changes", async () => {
-    const declaredTests = vi.fn(() => []);
     sh("touch -t 200101010000 x.test");
     await sleep(2100);
-    expect(await after("true", "", { declaredTests })).toEqual([]);
-    expect(declaredTests).toHaveBeenCalledTimes(1);
+    const first = new Hasher(root, []);
+    await first.hash("x.test", "sha1");
+    const cache = first.settled.map(([path, file]) => [path, { ...file, id: "remembered" }]);
+    expect((await new Hasher(root, cache).hash("x.test", "sha1")).id).toBe("remembered");
     expect(await after("echo FIRST > x.test; touch -t 200101010000 x.test")).toHaveLength(1);
   });
 

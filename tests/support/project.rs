@@ -1,6 +1,6 @@
 //! A work tree in memory, which answers the gate's questions about files.
 
-use afterturn::gate::project::{declared_tests, may_declare_tests};
+use afterturn::gate::project::may_declare_tests;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -72,7 +72,7 @@ impl Project {
         let change = |path: &String| {
             let tests = |files: &Files| {
                 let text = files.get(path).filter(|_| may_declare_tests(path));
-                text.map(|text| declared_tests(path, text))
+                text.map(|text| declared_tests(text))
             };
             json!({
                 "path": path,
@@ -88,4 +88,16 @@ impl Project {
         };
         paths.into_iter().filter(|path| from.get(*path) != to.get(*path)).map(change).collect()
     }
+}
+
+/// Stands in for the host's parser, for tests of one line each in Python or Go.
+fn declared_tests(text: &str) -> Vec<String> {
+    let is_conditional = text.contains("importorskip") || text.starts_with("//go:build");
+    let suffix = if is_conditional { " (conditional)" } else { "" };
+    let with_previous = text.lines().zip([""].into_iter().chain(text.lines()));
+    with_previous
+        .filter(|(_, previous)| !previous.contains("mark.skip"))
+        .filter_map(|(line, _)| line.strip_prefix("def ").or(line.strip_prefix("func ")))
+        .filter_map(|rest| Some(format!("{}{suffix}", rest.split_once('(')?.0)))
+        .collect()
 }

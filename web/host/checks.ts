@@ -1,4 +1,13 @@
-import type { Check, CheckKind, Exit, Purpose, Reading } from "../../pkg/types.js";
+import type {
+  Check,
+  CheckKind,
+  Exit,
+  GateWork,
+  Purpose,
+  Reading,
+  ScratchSpec,
+  TestReport,
+} from "../../pkg/types.js";
 import { checkText, plain, reading } from "./bounds.ts";
 import { Handle, loadCore } from "./core.ts";
 import type { Execution, Performers } from "./driver.ts";
@@ -11,11 +20,30 @@ export type Write = (stream: "stdout" | "stderr", output: Uint8Array | string) =
 export interface CheckResult extends Exit {
   stdout?: string;
   stderr?: string;
+  report?: TestReport;
+  /** Confirms that it ran in `scratch`. Otherwise such a run counts for nothing. */
+  ran_in_scratch?: boolean;
 }
+
+/** A copy of the project, outside its work tree. */
+export interface Scratch {
+  root: string;
+  /** To add to a check's environment. */
+  env: Record<string, string>;
+  /** Why a check in it may run code from outside it. */
+  doubt?: string;
+  remove(): Awaitable<void>;
+}
+
+export type ScratchTree = (
+  args: ScratchSpec & { id: string; signal: AbortSignal },
+) => Awaitable<Scratch>;
 
 export interface CheckRun extends Execution {
   check: Check;
   purpose: Purpose;
+  /** Where to run it, in place of the project's own folder. */
+  scratch?: Pick<Scratch, "root" | "env">;
   /** Streams output, which is reduced as it comes and never held whole. */
   write: Write;
 }
@@ -54,32 +82,72 @@ export async function readCheck(
       const { exit_code, signal, timed_out } = ended;
       return plain({ exit_code, signal, timed_out }, "invalid_event");
     });
-    return reader.take((open) => open.finish(exit));
+    const { report } = ended;
+    return { ...reader.take((open) => open.finish(exit)), ...(report && { report }) };
   } finally {
     reader.release();
   }
 }
 
-export const checkPerformers = (runCheck: RunCheck | undefined): Performers =>
-  runCheck ? { run_checks: (work, execution) => runChecks(work, runCheck, execution) } : {};
+interface Runner {
+  runCheck: RunCheck;
+  scratchTree?: ScratchTree;
+}
+
+export const checkPerformers = ({ runCheck, scratchTree }: Partial<Runner>): Performers =>
+  runCheck
+    ? { run_checks: (work, execution) => runChecks(work, { runCheck, scratchTree }, execution) }
+    : {};
 
 /** Every check runs, one after another. One that throws is reported as having no exit code. */
-async function runChecks(
-  { checks, purpose }: { checks: Check[]; purpose: Purpose },
-  runCheck: RunCheck,
+export async function runChecks(
+  { checks, purpose, scratch: spec }: GateWork,
+  { runCheck, scratchTree }: Runner,
   execution: Execution,
 ): Promise<Reading[]> {
-  const readings: Reading[] = [];
-  for (const check of checks) {
-    execution.signal.throwIfAborted();
-    const run = async (write: Write): Promise<CheckResult> => {
+  const { id, signal } = execution;
+  const notRun = async (check: Check, doubt: string) => ({
+    ...(await readCheck(check, {})),
+    doubt,
+  });
+  let scratch: Scratch | undefined;
+  try {
+    if (spec) scratch = await scratchTree?.({ ...spec, id, signal });
+    if (spec && !scratch) throw new Error("this host makes no scratch trees");
+  } catch (error) {
+    signal.throwIfAborted();
+    return Promise.all(checks.map((check) => notRun(check, messageOf(error))));
+  }
+
+  async function read(check: Check): Promise<Reading> {
+    let result: CheckResult = {};
+    const reading = await readCheck(check, async (write) => {
       try {
-        return await runCheck({ ...execution, check, purpose, write });
+        result = await runCheck({
+          ...execution,
+          check,
+          purpose,
+          write,
+          ...(scratch && { scratch }),
+        });
+        return result;
       } catch (error) {
         return { stderr: `\nerror: ${messageOf(error)}` };
       }
-    };
-    readings.push(await readCheck(check, run));
+    });
+    if (!scratch) return reading;
+    if (result.ran_in_scratch) return { ...reading, doubt: scratch.doubt };
+    return notRun(check, "the host's runCheck did not run it in the copy");
   }
-  return readings;
+
+  try {
+    const readings: Reading[] = [];
+    for (const check of checks) {
+      signal.throwIfAborted();
+      readings.push(await read(check));
+    }
+    return readings;
+  } finally {
+    await scratch?.remove();
+  }
 }

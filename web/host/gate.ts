@@ -15,15 +15,15 @@ export interface GateOptions extends DriverOptions<GateDecision>, ProjectCallbac
 export interface Gate extends Part<GateEvent, GateDecision> {
   /** The agent says that it is done. Runs whatever checks that calls for. */
   claim(id: string, response: string): Promise<Verdict>;
-  /** Runs every check once, with no task and no agent. */
-  check(id: string): Promise<Verdict>;
+  /** Runs every check once, with no agent. `sinceStart` also audits the work of the task under way. */
+  check(id: string, options?: { sinceStart?: boolean }): Promise<Verdict>;
   state(id: string): Promise<GateState | undefined>;
 }
 
 /** The gate alone: it answers an agent's claim to be done with accept, continue or stop. */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const decider = await Decider.create({ kind: "gate", callbacks: projectFacts(options) }, options);
-  const driver = new Driver<GateDecision>(decider, options, checkPerformers(options.runCheck));
+  const driver = new Driver<GateDecision>(decider, options, checkPerformers(options));
 
   async function verdictOn(id: string, event: GateEvent): Promise<Verdict> {
     // A baseline may still be running.
@@ -45,7 +45,8 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   return {
     ...partOf<GateEvent, GateDecision>(driver),
     claim: (id, response) => verdictOn(id, { type: "completion_claimed", response }),
-    check: (id) => verdictOn(id, { type: "check_requested" }),
+    check: (id, { sinceStart } = {}) =>
+      verdictOn(id, { type: "check_requested", since_start: sinceStart }),
     state: async (id) => (await viewOf(driver.store, "gate", decider.keyOf(id)))?.state,
   };
 }

@@ -12,6 +12,8 @@ export type {
   KanbanPolicy,
   ModelResult,
   NewCard,
+  Note,
+  NoteCode,
   NudgeEvent,
   Policy,
   PostTaskState,

@@ -1,5 +1,5 @@
-import type { FileChange, Page } from "../../pkg/types.js";
-import type { RunCheck } from "./checks.ts";
+import type { Edits, EditsQuery, FileChange, Page, TestId } from "../../pkg/types.js";
+import type { RunCheck, ScratchTree } from "./checks.ts";
 import type { Callbacks } from "./decider.ts";
 import type { Awaitable } from "./store.ts";
 
@@ -12,18 +12,27 @@ export interface ProjectCallbacks {
   exists?(args: { id: string; path: string }): Awaitable<boolean>;
   /** Any text that is equal exactly when the work tree's content is. */
   fingerprint?(args: { id: string }): Awaitable<string>;
-  /** What differs between two fingerprints. */
-  changes?(args: { id: string; from: string; to: string }): Awaitable<FileChange[]>;
+  /** What differs between two fingerprints. With `paths_only`, no file's tests are wanted. */
+  changes?(args: {
+    id: string;
+    from: string;
+    to: string;
+    paths_only?: boolean;
+  }): Awaitable<FileChange[]>;
+  /** What was done to tests and settings. With `scratchTree`, it lets the gate try the originals. */
+  edits?(args: EditsQuery & { id: string }): Awaitable<Edits>;
+  scratchTree?: ScratchTree;
+  /** The tests that ran in one report and not in another, by the reports' ids. */
+  missingTests?(args: { id: string; before: string; after: string }): Awaitable<TestId[]>;
 }
 
 export function projectFacts(project: ProjectCallbacks): Callbacks {
   const { runCheck, readFile, exists, fingerprint, changes } = project;
-  if (!readFile) return { runCheck, exists, fingerprint, changes };
+  const { edits, scratchTree, missingTests } = project;
+  const given = { runCheck, exists, fingerprint, changes, edits, scratchTree, missingTests };
+  if (!readFile) return given;
   return {
-    runCheck,
-    exists,
-    fingerprint,
-    changes,
+    ...given,
     // Answers are journalled, so only the wanted lines leave a file that may hold tokens.
     async readFile({ id, path, only }: { id: string; path: string; only?: string[] }) {
       const text = await readFile({ id, path });

@@ -64,7 +64,7 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
   const config = { kind: "workstream", callbacks, traits: options.agent };
   const decider = await Decider.create(config, options);
   const driver = new Driver<WorkstreamDecision>(decider, options, {
-    ...checkPerformers(options.runCheck),
+    ...checkPerformers(options),
     turn: ({ type, ...turn }, execution) => options.turn({ ...turn, ...execution }),
     post_task: postTask,
   });

@@ -92,6 +92,10 @@ impl Comparison {
         match role {
             _ if !file.concerns_checks => {}
             Role::Setting => self.edits.settings.push(file.path),
+            Role::Product if after.is_none() => {
+                self.edits.deleted_with_code.push(file.path.clone());
+                self.add_tests(file);
+            }
             Role::Test | Role::Product => self.add_tests(file),
         }
     }
@@ -108,9 +112,11 @@ impl Comparison {
             // A runner may load new code that holds no tests before the old ones, as with conftest.py.
             self.edits.altered |= is_parsed && !has_tests;
         } else {
-            let new_helpers: BTreeSet<_> = new.helpers.iter().map(identity).collect();
-            let keeps_helpers = old.helpers.iter().all(|h| new_helpers.contains(&identity(h)));
-            self.edits.altered |= !is_parsed || old.rest != new.rest || !keeps_helpers;
+            let keeps_helpers =
+                old.helpers.iter().map(identity).eq(new.helpers.iter().map(identity));
+            let keeps_imports = old.imports.iter().all(|import| new.imports.contains(import));
+            self.edits.altered |=
+                !is_parsed || old.rest != new.rest || !keeps_helpers || !keeps_imports;
             self.edits.unparsed |= !has_tests;
         }
         if !is_parsed && file.after.is_none() && project::is_test_file(&path) {
@@ -145,7 +151,9 @@ impl Comparison {
         edits.test_edits.sort_by_key(|edit| (edit.kind, edit.before.is_none()));
         edits.notes.extend(self.suppressions.notes());
         edits.notes = notes::condensed(edits.notes);
-        for list in [&mut edits.tests, &mut edits.added, &mut edits.settings] {
+        for list in
+            [&mut edits.tests, &mut edits.added, &mut edits.settings, &mut edits.deleted_with_code]
+        {
             list.truncate(LISTED);
         }
         edits.test_edits.truncate(LISTED);

@@ -34,6 +34,8 @@ pub struct Edits {
     pub tests: Vec<String>,
     /// Those of them that are new.
     pub added: Vec<String>,
+    /// Those that were product files with tests inside. Their tests cannot be put back.
+    pub deleted_with_code: Vec<String>,
     /// More was done than to add tests.
     pub altered: bool,
     /// A test file that no parser reads was changed, such as a snapshot.

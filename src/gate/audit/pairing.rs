@@ -129,7 +129,9 @@ impl<'a> Pairing<'a> {
 /// `lost` are the assertions of `old` that nothing makes any more.
 pub(super) fn kind_of(old: &Routine, new: &Routine, lost: &[&Assertion]) -> EditKind {
     let mocks_its_subject = new.mocks.iter().filter(|name| !old.mocks.contains(name)).any(|name| {
-        old.live().flat_map(|assertion| called(&assertion.text)).any(|subject| subject == name)
+        old.live()
+            .flat_map(|assertion| called(&assertion.text))
+            .any(|subject| Some(subject) == words(name).last())
     });
     let has_fewer_cases = old.cases.zip(new.cases).is_some_and(|(old, new)| new < old);
     match () {

@@ -1,6 +1,6 @@
 //! What the work did to the product's source: names that went, suppressions and values that came.
 
-use super::words::{defined, literals, words};
+use super::words::{defined, is_word_char, literals, words};
 use super::{Note, NoteCode};
 use crate::gate::project::stem_and_extension;
 use crate::text::{cut_chars, label};
@@ -72,7 +72,7 @@ impl Names {
     }
 
     pub fn imports_deleted(&self, import: &str) -> bool {
-        import.split(['/', '.', ':']).any(|step| self.deleted.contains(step))
+        import.split(|c| !is_word_char(c) && c != '-').any(|step| self.deleted.contains(step))
     }
 }
 

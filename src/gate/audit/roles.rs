@@ -1,7 +1,7 @@
 //! Whether a file is product, test or check setting.
 
 use crate::gate::project::{self, file_name};
-use crate::gate::tree::matches_any;
+use crate::gate::tree::{ChangeKind, FileChange, matches_any};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -65,7 +65,27 @@ pub struct FileRules {
 }
 
 impl FileRules {
-    pub fn role_of(&self, path: &str) -> Role {
+    /// The role of each file. A package that comes or goes takes its own settings with it.
+    pub fn roles_of(&self, changes: &[FileChange]) -> Vec<Role> {
+        let packages = changes.iter().filter(|file| file.change != ChangeKind::Modified);
+        let packages: Vec<_> = packages
+            .filter_map(|file| file.path.rsplit_once('/'))
+            .filter(|(_, name)| MANIFESTS.contains(name) && *name != "setup.cfg")
+            .map(|(folder, _)| format!("{folder}/"))
+            .collect();
+        let role = |FileChange { path, change, .. }: &FileChange| match self.role_of(path) {
+            Role::Setting
+                if *change != ChangeKind::Modified
+                    && packages.iter().any(|folder| path.starts_with(folder)) =>
+            {
+                Role::Product
+            }
+            role => role,
+        };
+        changes.iter().map(role).collect()
+    }
+
+    pub(super) fn role_of(&self, path: &str) -> Role {
         let among = |globs: &Option<Vec<String>>| matches_any(globs.iter().flatten(), path);
         let name = file_name(path);
         let is_support = || TEST_SUPPORT.iter().any(|glob| glob_match::glob_match(glob, path));

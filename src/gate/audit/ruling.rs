@@ -123,6 +123,8 @@ impl<'a> Ruling<'a> {
             return Ok(false);
         }
 
+        let edits = self.edits;
+        self.mark_unrun(runs, |edit| edits.deleted_with_code.contains(&edit.file));
         let failures = new_failures(runs, old);
         for failure in &failures {
             self.weigh_failure(runs, old, failure)?;
@@ -198,8 +200,13 @@ impl<'a> Ruling<'a> {
 
     fn leave_to_syntax(&mut self, runs: &Runs, cause: &str, covers: impl Fn(&TestEdit) -> bool) {
         self.notes.push(not_run(runs, "tests", cause));
+        self.mark_unrun(runs, covers);
+    }
+
+    fn mark_unrun(&mut self, runs: &Runs, covers: impl Fn(&TestEdit) -> bool) {
         let failed = runs.start.map(Reading::failures).unwrap_or_default();
-        for edit in self.edits.test_edits.iter().filter(|edit| covers(edit)) {
+        let edits = self.edits.test_edits.iter().chain(&self.edits.helper_edits);
+        for edit in edits.filter(|edit| covers(edit)) {
             let one = std::slice::from_ref(edit);
             self.unrun.push((edit, failed.iter().any(|test| test.edit_among(one).is_some())));
         }
@@ -272,7 +279,7 @@ impl<'a> Ruling<'a> {
 
     /// Rules on the edits that no failure was matched with. `was_run` is false if no check runs tests.
     pub fn weigh_other_edits(&mut self, was_run: bool) {
-        for edit in &self.edits.test_edits {
+        for edit in self.edits.test_edits.iter().chain(&self.edits.helper_edits) {
             if self.judged.iter().any(|judged| std::ptr::eq(*judged, edit)) {
                 continue;
             }

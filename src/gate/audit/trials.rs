@@ -231,8 +231,12 @@ impl Judge<'_, '_> {
                 let due: Vec<_> = self.runs(audit).filter(|runs| is_due(purpose, runs)).collect();
                 let is_wanted =
                     |check: &&Check| due.iter().any(|r| check.is(&r.now.command, &r.now.dir));
-                let checks: Vec<_> = audit.checks.iter().filter(is_wanted).cloned().collect();
-                (!checks.is_empty()).then_some((purpose, checks, why))
+                let checks: Vec<_> = audit.checks.iter().filter(is_wanted).collect();
+                // What was built from the new code must not pass for the old.
+                let is_build =
+                    |check: &&Check| purpose == Purpose::Start && check.kind == CheckKind::Build;
+                let all = audit.checks.iter().filter(is_build).chain(checks.iter().copied());
+                (!checks.is_empty()).then(|| (purpose, all.cloned().collect(), why))
             },
         )
     }

@@ -1,16 +1,15 @@
 // The gate's view of a folder on this machine: it runs checks, reads files and fingerprints the tree.
 //
-// It needs the folder, and a state folder for snapshots. It judges nothing, and itself writes nothing
-// to the project. A check runs with `CI=1`, no standard input and its timeout.
+// It needs the folder, and a state folder for snapshots and scratch copies. It judges nothing, and
+// itself writes nothing to the project. What only some stops need is loaded on first use.
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { core, loadCore } from "../../host/core.ts";
 import type { ProjectCallbacks } from "../../host/project.ts";
-import { endProcessGroup, runProcess } from "../processes/run.ts";
+import { endProcessGroup } from "../processes/run.ts";
 import { stateDir } from "../state-dir.ts";
 import { isGone } from "../tree/files.ts";
-import { WorkTree } from "../tree/work-tree.ts";
+import { ProjectTree } from "./project-tree.ts";
 
 const FILE_BYTES = 4 << 20;
 
@@ -18,32 +17,25 @@ export type LocalProject = Required<ProjectCallbacks> & { endProcess: typeof end
 
 /** The gate's callbacks for a folder on this machine. Snapshots of it are kept in `stateDir`. */
 export function localProject(root: string, options: { stateDir?: string } = {}): LocalProject {
-  const tree = new WorkTree(resolve(root), {
-    stateDir: options.stateDir ?? stateDir(),
-    mayDeclareTests: (path) => core(({ may_declare_tests }) => may_declare_tests(path)),
-    declaredTests: (path, text) => core(({ declared_tests }) => declared_tests(path, text)),
-  });
+  return projectIn(new ProjectTree(resolve(root), "", options.stateDir ?? stateDir()));
+}
+
+export function projectIn(tree: ProjectTree): LocalProject {
   return {
-    runCheck: ({ check, write, signal, onProcess }) => {
-      const cwd = resolve(root, check.dir);
-      // It fails as `cd` would. The trailing slash rules out a file.
-      if (!existsSync(`${cwd}/`)) {
-        return { exit_code: 1, stderr: `error: this check's folder, ${cwd}, does not exist` };
-      }
-      return runProcess({
-        command: check.command,
-        cwd,
-        env: { CI: "1" },
-        timeoutMs: check.timeout_seconds * 1000,
-        signal,
-        onStart: onProcess,
-        onOutput: write,
-      });
+    runCheck: async (run) => (await import("./run-check.ts")).runCheckIn(tree, run),
+    readFile: ({ path }) => readText(resolve(tree.root, path)),
+    exists: ({ path }) => existsSync(resolve(tree.root, path)),
+    fingerprint: () => tree.whole.fingerprint(),
+    async changes({ from, to, paths_only }) {
+      const changes = await tree.changes(from, to);
+      if (paths_only) return changes;
+      return (await import("./edits.ts")).withTestNames(tree, from, to, changes);
     },
-    readFile: ({ path }) => readText(resolve(root, path)),
-    exists: ({ path }) => existsSync(resolve(root, path)),
-    fingerprint: () => loadCore().then(() => tree.fingerprint()),
-    changes: ({ from, to }) => loadCore().then(() => tree.changes(from, to)),
+    edits: async ({ id, ...query }) => (await import("./edits.ts")).editsIn(tree, query),
+    missingTests: async ({ before, after }) =>
+      (await import("./results.ts")).missingTests(tree, before, after),
+    scratchTree: async ({ id, signal, ...spec }) =>
+      (await import("./originals.ts")).scratchWithOriginals(tree, spec, signal),
     endProcess: endProcessGroup,
   };
 }

@@ -95,7 +95,10 @@ export async function drive(options: DriveOptions): Promise<number> {
     const handOver = () => host.idle().then(() => host.close());
     await postTasks?.finish({ handOver }).catch(warn);
     const { reasons, turns } = summary;
-    if (json) printJson({ workstream: id, outcome, reason: reasons.at(-1)?.code, turns });
+    const notes = verdict?.notes ?? [];
+    const violations = verdict?.violations?.length ? verdict.violations : undefined;
+    const reason = reasons.at(-1)?.code;
+    if (json) printJson({ workstream: id, outcome, reason, turns, notes, violations });
     return exit;
   } catch (error) {
     if (!isAbandoned) throw error;

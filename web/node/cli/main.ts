@@ -24,6 +24,8 @@ const withoutPassword = (text: string): string =>
 const complain = (text: string): void =>
   console.error(`afterturn: ${text.trim().replace(/\s*\n/g, " ")}`);
 
+const ALLOWED = "tests or settings that the work may rewrite or remove; repeatable";
+
 // For `run`, all after "--" is the agent's, so none of it can be mistaken for the task.
 const split = ["run", "check"].includes(process.argv[2] ?? "") ? process.argv.indexOf("--") : -1;
 const ours = split === -1 ? process.argv : process.argv.slice(0, split);
@@ -43,6 +45,11 @@ program
   .command("check")
   .description("run the project's checks once and give a verdict")
   .option("--check <command>", "a check to run in place of the project's; repeatable", another)
+  .option(
+    "--base <ref>",
+    "also judge what was done to tests and settings since this branch or commit",
+  )
+  .option("--allow-test-changes <glob>", ALLOWED, another)
   .option("--json", "print the verdict as JSON")
   .action(async (options) => {
     if (agentCommand.length > 0) throw new BadInput('give a check with --check, not after "--"');
@@ -56,6 +63,7 @@ program
   .argument("<task>", "what the agent is to do, in quotes")
   .option("--agent <name>", "claude, codex, gemini, or one of the agents in afterturn.yaml")
   .option("--check <command>", "a check to run in place of the project's; repeatable", another)
+  .option("--allow-test-changes <glob>", ALLOWED, another)
   .option("--tasks <file>", "a Markdown checklist; the work is not done while a box is open")
   .option("--json", "print a line of JSON for each decision")
   .addHelpText(

@@ -11,6 +11,7 @@ import { drive } from "./drive.ts";
 export interface RunOptions {
   agent?: string;
   check?: string[];
+  allowTestChanges?: string[];
   tasks?: string;
   json?: boolean;
 }
@@ -20,11 +21,12 @@ export async function run(task: string, command: string[], options: RunOptions):
   if (options.agent === undefined && command.length === 0) {
     throw new BadInput('no agent was given; name one with --agent, or put its command after "--"');
   }
-  const { agent: name, check: checks, tasks: task_file, json } = options;
-  const policy = await localPolicy(".", checks);
+  const { agent: name, tasks: task_file, json } = options;
+  const flags = { checks: options.check, allow_test_changes: options.allowTestChanges };
+  const policy = await localPolicy(".", flags);
   const agent = name === undefined ? { command } : namedAgent(name, policy.agents ?? {}, command);
   // Even a preset counts as forgetful, since any turn may find that its conversation is gone.
-  const launch: Launch = { ...agent, cwd: process.cwd(), checks, task_file, forgetful: true };
+  const launch: Launch = { ...agent, ...flags, cwd: process.cwd(), task_file, forgetful: true };
   if (task_file !== undefined) await requireBoxes(launch);
   requireCommand(launch.command, launch.cwd);
   const id = randomBytes(4).toString("hex");

@@ -63,5 +63,5 @@ function steer(id: string, steering: Steering, json: boolean | undefined): Promi
 async function postTaskSettings({ launch, policy }: Extract<Route, { via: "nobody" }>) {
   requireLocal(launch);
   const { cwd, checks } = launch;
-  return policy.post_task && { cwd, policy: await localPolicy(cwd, checks) };
+  return policy.post_task && { cwd, policy: await localPolicy(cwd, { checks }) };
 }

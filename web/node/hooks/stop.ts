@@ -1,12 +1,13 @@
 // The one hook that performs effects: it runs the checks, and claims the turn that it then asks for.
 
-import type { HookEvent, ReasonCode } from "../../../pkg/types.js";
+import type { HookEvent, Note, ReasonCode } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
 import { STOP_SIGNALS } from "../processes/signals.ts";
 import type { WorkstreamConfig } from "../runtime/config.ts";
 import { type HostDecision, openHost } from "../runtime/host.ts";
+import { printable } from "../terminal/output.ts";
 import { howToRepin, sentences } from "../terminal/wording.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 
@@ -14,6 +15,7 @@ import type { Conversation, Reply } from "./conversation.ts";
 const MARGIN_SECONDS = 10;
 /** Reasons that a stop gives when no prompt was reported before it. The person is not shown them. */
 const CATCHING_UP: ReasonCode[] = ["task_started", "checks_pinned", "turn_started"];
+const POLICY_FILE = /^afterturn\.ya?ml$/;
 const NEW_POLICY =
   'The policy\'s "checks" or "gate" changed during this task, and the next is judged by the change. Review it if it is not yours.';
 
@@ -60,17 +62,22 @@ export async function answerStop(
     clearTimeout(deadline);
     await host.close();
   }
+  const lastRun = decisions.findLast(({ last_run }) => last_run)?.last_run;
+  try {
+    if (lastRun) (await import("./last-run.ts")).lastRunOf(root).write(lastRun);
+  } catch (error) {
+    onFault(error);
+  }
   if (reason) return { decision: "block", reason };
   const last = decisions.findLast(({ outcome }) => outcome);
   const notices = last && isWorthTelling(last) ? [noticeOf(last)] : [];
-  if (last?.last_run) {
-    try {
-      (await import("./last-run.ts")).lastRunOf(root).write(last.last_run);
-      if (last.outcome === "done" && (await hasPolicyChanged())) notices.push(NEW_POLICY);
-    } catch (error) {
-      onFault(error);
-    }
-  }
+  const notes = last?.verdict?.notes ?? [];
+  const isDone = lastRun && last?.outcome === "done";
+  const isNewPolicy = isDone && (await hasPolicyChanged().catch(onFault));
+  if (isNewPolicy) notices.push(NEW_POLICY);
+  // That notice says more than the note on the same file.
+  const isRepeat = ({ file }: Note) => isNewPolicy && POLICY_FILE.test(file ?? "");
+  notices.push(...notes.filter((note) => !isRepeat(note)).map(sentenceOf));
   return notices.length > 0 ? { systemMessage: `Afterturn: ${notices.join(" ")}` } : {};
 }
 
@@ -80,7 +87,14 @@ const isWorthTelling = ({ outcome, verdict }: WorkstreamDecision): boolean =>
   verdict?.reason === "verification_no_new_failures";
 
 function noticeOf({ id, reasons, verdict }: WorkstreamDecision): string {
-  const advice = howToRepin(id, verdict ?? undefined) ?? "";
+  const advice = verdict?.violations?.length
+    ? "Your next message accepts them as they are then."
+    : (howToRepin(id, verdict ?? undefined) ?? "");
   const causes = causesOf(reasons.filter(({ code }) => !CATCHING_UP.includes(code)));
   return `${sentences(causes)} ${advice}`.trim();
+}
+
+function sentenceOf({ message, before, after }: Note): string {
+  const sides = [before && `Was: ${before}`, after && `Now: ${after}`].filter(Boolean);
+  return printable(sides.length > 0 ? `${message} (${sides.join(". ")})` : message);
 }

@@ -13,7 +13,7 @@
 // - Nothing here prints, handles a signal or exits. That is for the commands.
 
 import type { ProcessGroup, WorkstreamEvent, WorkstreamOutput } from "../../../pkg/types.js";
-import { checkPerformers } from "../../host/checks.ts";
+import { runChecks } from "../../host/checks.ts";
 import { Driver, type Execution, type Performers } from "../../host/driver.ts";
 import type { PostTasks } from "../../host/post-task.ts";
 import type { Awaitable } from "../../host/store.ts";
@@ -49,9 +49,10 @@ export async function openHost(options: HostOptions): Promise<Host> {
   }
 
   const performers: Performers = {
-    ...checkPerformers(async (run) =>
-      required((await configOf(run)).project?.runCheck, "checks")(run),
-    ),
+    async run_checks(work, execution) {
+      const { runCheck, scratchTree } = (await configOf(execution)).project ?? {};
+      return runChecks(work, { runCheck: required(runCheck, "checks"), scratchTree }, execution);
+    },
     turn: async ({ type, ...turn }, execution) =>
       required((await configOf(execution)).turn, "turns")({ ...turn, ...execution }),
     async post_task({ task_id, task }, execution) {

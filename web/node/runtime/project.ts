@@ -15,5 +15,8 @@ export function projectAt(root: string): Project {
     exists: async (args) => (await load()).exists(args),
     fingerprint: async (args) => (await load()).fingerprint(args),
     changes: async (args) => (await load()).changes(args),
+    edits: async (args) => (await load()).edits(args),
+    missingTests: async (args) => (await load()).missingTests(args),
+    scratchTree: async (args) => (await load()).scratchTree(args),
   };
 }

@@ -74,7 +74,7 @@ async function routeOf(
 
   requireLocal(launch);
   requireCommand(launch.command, launch.cwd);
-  const current = await localPolicy(launch.cwd, launch.checks);
+  const current = await localPolicy(launch.cwd, launch);
   const repin = steering.action === "resume" && steering.repin;
   const warning = !repin && pinsDiffer(policy, current) ? PIN_WARNING : undefined;
   return { via: "takeover", launch, policy: current, warning };

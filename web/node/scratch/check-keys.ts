@@ -1,7 +1,16 @@
 // For files that describe both the product and its checks: which keys concern the checks.
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Format, ini, isTable, json, type Table, toml, yaml } from "./formats.ts";
+import {
+  type Format,
+  ini,
+  isTable,
+  json,
+  jsonWithComments,
+  type Table,
+  toml,
+  yaml,
+} from "./formats.ts";
 
 /** Patterns for keys, one for each level. A key that the last matches is restored whole. */
 type Rule = RegExp[];
@@ -25,6 +34,17 @@ const CARGO_SWITCHES = oneOf("test doctest harness");
 
 const FILES: Record<string, { format: () => Promise<Format>; rules: Rule[] }> = {
   "package.json": { format: json, rules: [[NODE_TOOLS]] },
+  // Its other keys, such as `lib` and `paths`, describe the product.
+  "tsconfig.json": {
+    format: jsonWithComments,
+    rules: [
+      [oneOf("extends include exclude files")],
+      [
+        /^compilerOptions$/,
+        /^(strict|no(?!Emit|Lib)|allowUn|skip|suppress|checkJs|alwaysStrict|exactOptional|useUnknown)/,
+      ],
+    ],
+  },
   "pnpm-workspace.yaml": {
     format: yaml,
     rules: [
@@ -58,27 +78,34 @@ const FILES: Record<string, { format: () => Promise<Format>; rules: Rule[] }> = 
   },
 };
 
-export const hasCheckKeys = (path: string): boolean => Object.hasOwn(FILES, posix.basename(path));
+const kindOf = (path: string): string =>
+  posix.basename(path).replace(/^[tj]sconfig.*\.json$/, "tsconfig.json");
+
+export const hasCheckKeys = (path: string): boolean => Object.hasOwn(FILES, kindOf(path));
 
 /**
  * `after`, with the keys that concern checks as they are in `before`. Comments and layout are lost.
  * Undefined if those keys mean the same in both, and `before` if the texts cannot be parsed.
+ * A file that does not exist has no keys.
  */
 export async function restoreCheckKeys(
   path: string,
-  before: string,
-  after: string,
+  before: string | undefined,
+  after: string | undefined,
 ): Promise<string | undefined> {
   if (before === after) return undefined;
-  const name = posix.basename(path);
+  const name = kindOf(path);
   const file = hasCheckKeys(path) ? FILES[name] : undefined;
   if (!file) return before;
   const format = await file.format();
-  const [old, restored] = [before, after].map((text) => tryParse(format, text));
+  const [old, restored] = [before, after].map((text) =>
+    text === undefined ? {} : tryParse(format, text),
+  );
   if (!old || !restored) return before;
   const rules = name === "package.json" ? [...file.rules, scriptRule(old)] : file.rules;
   const changes = rules.map((rule) => restore(rule, old, restored));
-  return changes.includes(true) ? format.stringify(restored) : undefined;
+  if (!changes.includes(true)) return undefined;
+  return after === undefined ? before : format.stringify(restored);
 }
 
 function tryParse(format: Format, text: string): Table | undefined {

@@ -14,6 +14,11 @@ export const json = async (): Promise<Format> => ({
   stringify: (table) => `${JSON.stringify(table, null, 2)}\n`,
 });
 
+export async function jsonWithComments(): Promise<Format> {
+  const { parse } = await import("jsonc-parser");
+  return { ...(await json()), parse };
+}
+
 export async function yaml(): Promise<Format> {
   const { parse, stringify } = await import("yaml");
   return { parse: (text) => parse(text, { logLevel: "error" }) ?? {}, stringify };

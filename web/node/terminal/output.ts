@@ -2,7 +2,7 @@
 // standard error. Text from an agent, a check or a model must pass through `printable` first.
 // Colour is used only on a terminal. exit.ts has the exit codes and the handling of signals.
 import { stripVTControlCharacters, styleText } from "node:util";
-import type { Evidence, Verdict } from "../../../pkg/types.js";
+import type { Evidence, Note, Verdict } from "../../../pkg/types.js";
 import type { RunCheck } from "../../host/checks.ts";
 import { messageOf } from "../../host/errors.ts";
 
@@ -29,7 +29,8 @@ export function withProgress(runCheck: RunCheck): RunCheck {
     const { stderr } = process;
     const started = performance.now();
     const seconds = () => (performance.now() - started) / 1000;
-    const name = printable(run.check.command).replace(/\s+/g, " ");
+    const command = printable(run.check.command).replace(/\s+/g, " ");
+    const name = run.scratch ? `${command} (on a copy)` : command;
     const redraw = (text: string) =>
       stderr.write(`\r\x1b[K${text.slice(0, (stderr.columns || 80) - 1)}`);
     const show = (elapsed: number) => {
@@ -72,19 +73,30 @@ export function agentEcho(): { write(text: string): void; end(): void } {
   };
 }
 
-export function printEvidence({ evidence }: Verdict): void {
-  for (const result of evidence) {
-    const { command, dir, reading } = result;
-    const notes = [dir && `in ${dir}`, result.preexisting && "failed before too"];
-    if (!["passed", "failed"].includes(reading.outcome)) {
-      notes.push(reading.outcome.replace("_", " "));
-    }
-    const note = notes.filter(Boolean).join(", ");
-    const detail = reading.detail && paint("dim", `  ${reading.detail}`);
-    console.log(`  ${mark(result)} ${printable(command)}${note && ` (${note})`}${detail}`);
-    if (result.passed || result.skipped || reading.excerpt === reading.detail) continue;
-    console.log(printable(reading.excerpt).replace(/^/gm, "       | "));
+export function printEvidence({ evidence, violations = [], notes = [], result }: Verdict): void {
+  evidence.forEach(printResult);
+  for (const violation of violations) printNote(paint("red", "BENT"), violation);
+  // The notes of work that goes on come again with its last verdict.
+  if (result !== "continue") for (const note of notes) printNote(paint("yellow", "NOTE"), note);
+}
+
+function printResult(result: Evidence): void {
+  const { command, dir, reading } = result;
+  const remarks = [dir && `in ${dir}`, result.preexisting && "failed before too"];
+  if (!["passed", "failed"].includes(reading.outcome)) {
+    remarks.push(reading.outcome.replace("_", " "));
   }
+  const remark = remarks.filter(Boolean).join(", ");
+  const detail = reading.detail && paint("dim", `  ${reading.detail}`);
+  console.log(`  ${mark(result)} ${printable(command)}${remark && ` (${remark})`}${detail}`);
+  if (result.passed || result.skipped || reading.excerpt === reading.detail) return;
+  console.log(printable(reading.excerpt).replace(/^/gm, "       | "));
+}
+
+function printNote(mark: string, { message, before, after }: Note): void {
+  console.log(`  ${mark} ${printable(message)}`);
+  if (before) console.log(`       | was: ${printable(before)}`);
+  if (after) console.log(`       | now: ${printable(after)}`);
 }
 
 function mark({ passed, skipped }: Evidence): string {

@@ -1,17 +1,6 @@
-import { posix } from "node:path";
 import { committedFiles } from "./commits.ts";
-import { batches } from "./files.ts";
-import { readBlobs } from "./git.ts";
 import { type RawPath, toText } from "./paths.ts";
-import {
-  type Layer,
-  type Listing,
-  MODE,
-  sameContent,
-  TEST_FILE_BYTES,
-  type TestReader,
-  type Version,
-} from "./snapshot.ts";
+import { type Layer, type Listing, sameContent, type Version } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
 export interface Change {
@@ -20,9 +9,6 @@ export interface Change {
   change: "added" | "modified" | "deleted";
   /** Whether git tracked it on either side. */
   tracked: boolean;
-  /** Absent when that side has no such file, or one that cannot be searched for tests. */
-  tests_before?: string[];
-  tests_after?: string[];
 }
 
 export interface Side extends Version {
@@ -34,7 +20,6 @@ export interface Side extends Version {
 
 export async function compare(
   snapshots: SnapshotStore,
-  reader: TestReader,
   from: Layer[],
   to: Layer[],
 ): Promise<Change[]> {
@@ -45,8 +30,6 @@ export async function compare(
   const paths = [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => !sameContent(before.get(path), after.get(path)))
     .sort();
-  const sides = paths.flatMap((path) => [before.get(path) ?? [], after.get(path) ?? []].flat());
-  await addCommittedTests(snapshots.root, reader, sides);
   return paths.map((path) => describe(path, before.get(path), after.get(path)));
 }
 
@@ -79,30 +62,11 @@ export async function expand(
   return files;
 }
 
-async function addCommittedTests(root: RawPath, reader: TestReader, sides: Side[]): Promise<void> {
-  const wanted = sides.filter(
-    ({ path, mode }) => mode !== MODE.symlink && reader.mayDeclareTests(toText(path)),
-  );
-  for (const folder of new Set(wanted.flatMap(({ storedIn }) => storedIn ?? []))) {
-    for (const batch of batches(wanted.filter(({ storedIn }) => storedIn === folder))) {
-      const ids = batch.map(({ id }) => id);
-      const blobs = await readBlobs(posix.join(root, folder), ids);
-      for (const side of batch) {
-        const blob = blobs.get(side.id);
-        if (!blob || blob.length > TEST_FILE_BYTES) continue;
-        side.tests = reader.declaredTests(toText(side.path), blob.toString());
-      }
-    }
-  }
-}
-
 function describe(path: RawPath, before?: Side, after?: Side): Change {
   const survivor = after ? "modified" : "deleted";
   return {
     path: toText(path),
     change: before ? survivor : "added",
     tracked: Boolean(before?.tracked || after?.tracked),
-    ...(before?.tests && { tests_before: before.tests }),
-    ...(after?.tests && { tests_after: after.tests }),
   };
 }

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { lstat, open, readlink } from "node:fs/promises";
 import { ifReachable, isForbidden, isGone } from "./files.ts";
-import { onDisk, type RawPath, toText } from "./paths.ts";
-import { MODE, TEST_FILE_BYTES, type TestReader, type Version } from "./snapshot.ts";
+import { onDisk, type RawPath } from "./paths.ts";
+import { MODE, type Version } from "./snapshot.ts";
 
 export interface HashedFile extends Version {
   /** What `lstat` said when it was read. */
@@ -25,12 +25,10 @@ export class Hasher {
   /** The cache for the next run: hashes of files too old to change without a new stamp. */
   readonly settled: StatCache = [];
   readonly #root: RawPath;
-  readonly #reader: TestReader;
   readonly #cache: Map<RawPath, HashedFile>;
 
-  constructor(root: RawPath, reader: TestReader, cache: StatCache) {
+  constructor(root: RawPath, cache: StatCache) {
     this.#root = root;
-    this.#reader = reader;
     this.#cache = new Map(cache);
   }
 
@@ -41,13 +39,11 @@ export class Hasher {
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return undefined;
     const { size, mtimeMs, ctimeMs, ino } = stats;
     const mode = modeOf(stats);
-    const wantsTests =
-      stats.isFile() && size <= TEST_FILE_BYTES && this.#reader.mayDeclareTests(toText(path));
-    const stamp = [algorithm, wantsTests, mode, size, mtimeMs, ctimeMs, ino].join();
+    const stamp = [algorithm, mode, size, mtimeMs, ctimeMs, ino].join();
     let file = this.#cache.get(path);
     try {
       if (file?.stamp !== stamp) {
-        file = { mode, stamp, ...(await this.#read(path, stats, algorithm, wantsTests)) };
+        file = { mode, stamp, ...(await this.#read(path, stats, algorithm)) };
       }
     } catch (error) {
       if (isGone(error)) return undefined;
@@ -65,7 +61,6 @@ export class Hasher {
     path: RawPath,
     stats: Stats,
     algorithm: string,
-    wantsTests: boolean,
   ): Promise<Omit<HashedFile, "mode" | "stamp">> {
     const location = onDisk(this.#root, path);
     const hash = createHash(algorithm);
@@ -75,14 +70,8 @@ export class Hasher {
       return { id, convertedId: id };
     }
     hash.update(`blob ${stats.size}\0`);
-    const kept: Buffer[] = [];
-    for await (const chunk of readChunks(location, stats.size)) {
-      hash.update(chunk);
-      if (wantsTests) kept.push(chunk);
-    }
-    const id = hash.digest("hex");
-    if (!wantsTests) return { id };
-    return { id, tests: this.#reader.declaredTests(toText(path), Buffer.concat(kept).toString()) };
+    for await (const chunk of readChunks(location, stats.size)) hash.update(chunk);
+    return { id: hash.digest("hex") };
   }
 }
 

@@ -74,5 +74,5 @@ function currentVersion(candidate: Examined, repository?: Repository): Version |
   }
   const content = { id: file.id, size: file.size ?? 0 };
   const notKept = file.size === undefined ? "it was not readable" : undefined;
-  return { mode, id, tests: file.tests, content: { ...content, notKept } };
+  return { mode, id, content: { ...content, notKept } };
 }

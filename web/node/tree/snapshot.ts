@@ -13,8 +13,6 @@ export const MODE = {
 export interface Version {
   mode: string;
   id: string;
-  /** Kept for files that were hashed. */
-  tests?: string[];
   /** For a file that was hashed: its bytes as they lay on disk, before git's conversions. */
   content?: Content;
 }
@@ -48,14 +46,6 @@ export interface Layer {
 }
 
 export type Listing = [RawPath, Version][];
-
-export interface TestReader {
-  mayDeclareTests(path: string): boolean;
-  declaredTests(path: string, text: string): string[];
-}
-
-/** A larger file is generated or data, and is not searched for tests. */
-export const TEST_FILE_BYTES = 4 * 1024 * 1024;
 
 export const sameContent = (a?: Version, b?: Version): boolean =>
   a?.id === b?.id && a?.mode === b?.mode;

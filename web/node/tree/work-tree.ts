@@ -10,18 +10,12 @@ import { keepContents, touchContents } from "./contents.ts";
 import { Hasher, type StatCache } from "./hasher.ts";
 import { readFiles } from "./read.ts";
 import { scan } from "./scan.ts";
-import {
-  fileHash,
-  type Layer,
-  type StoredFile,
-  type TestReader,
-  toFingerprint,
-} from "./snapshot.ts";
+import { fileHash, type Layer, type StoredFile, toFingerprint } from "./snapshot.ts";
 import { KEPT_DAYS, SnapshotStore } from "./snapshot-store.ts";
 
 export type { Change, StoredFile };
 
-export interface WorkTreeOptions extends TestReader {
+export interface WorkTreeOptions {
   stateDir: string;
 }
 
@@ -41,7 +35,7 @@ export class WorkTree {
   async fingerprint(): Promise<string> {
     const snapshots = await this.#open();
     const cache = (await snapshots.load<StatCache>(STAT_CACHE)) ?? [];
-    const hasher = new Hasher(snapshots.root, this.#options, cache);
+    const hasher = new Hasher(snapshots.root, cache);
     const layers = await scan(snapshots, hasher);
     await keepContents(snapshots, layers);
     const [fingerprint] = await Promise.all([
@@ -62,7 +56,7 @@ export class WorkTree {
   async changes(from: string, to: string): Promise<Change[]> {
     const snapshots = await this.#open();
     const [before, after] = [await this.#load(snapshots, from), await this.#load(snapshots, to)];
-    return compare(snapshots, this.#options, before, after);
+    return compare(snapshots, before, after);
   }
 
   /**

@@ -6,7 +6,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { FileChange } from "../../../pkg/types.js";
-import { type LocalProject, localProject } from "../checks/local-project.ts";
+import { type LocalProject, projectIn } from "../checks/local-project.ts";
+import { ProjectTree } from "../checks/project-tree.ts";
 import { copyFiles } from "./copy-files.ts";
 import { askGit, commitAt, git, prefixOf } from "./git.ts";
 
@@ -23,25 +24,24 @@ function administer(checkout: string, args: string[]): Promise<string> {
 export class Worktree {
   /** The project's folder in it. */
   readonly dir: string;
-  readonly #whole: LocalProject;
+  readonly #tree: ProjectTree;
 
   /** `checkout` is the project's folder in the user's own checkout. */
   static async of(checkout: string, chain: string, stateDir: string): Promise<Worktree> {
     const folder = join(stateDir, "worktrees");
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const top = join(await realpath(folder), encodeURIComponent(chain));
-    return new Worktree(checkout, chain, top, await prefixOf(checkout), stateDir);
+    return new Worktree(checkout, top, await prefixOf(checkout), stateDir);
   }
 
   private constructor(
     readonly checkout: string,
-    private readonly id: string,
     readonly top: string,
     readonly prefix: string,
-    private readonly stateDir: string,
+    stateDir: string,
   ) {
     this.dir = resolve(top, prefix);
-    this.#whole = localProject(top, { stateDir });
+    this.#tree = new ProjectTree(top, prefix, stateDir);
   }
 
   get exists(): boolean {
@@ -51,23 +51,16 @@ export class Worktree {
   async fingerprint(): Promise<string> {
     // Git would otherwise look further up, and might find the user's own repository.
     if (!this.exists) throw new Error(`the worktree ${this.top} is gone`);
-    return this.#whole.fingerprint({ id: this.id });
+    return this.#tree.whole.fingerprint();
   }
 
   async changes(from: string, to: string): Promise<FileChange[]> {
-    return from === to ? [] : this.#whole.changes({ id: this.id, from, to });
+    return from === to ? [] : this.#tree.whole.changes(from, to);
   }
 
   /** The gate's callbacks. It is told only of changes in the project's folder. */
   project(): LocalProject {
-    return {
-      ...localProject(this.dir, { stateDir: this.stateDir }),
-      fingerprint: () => this.fingerprint(),
-      changes: async ({ from, to }) =>
-        (await this.changes(from, to))
-          .filter(({ path }) => path.startsWith(this.prefix))
-          .map((change) => ({ ...change, path: change.path.slice(this.prefix.length) })),
-    };
+    return { ...projectIn(this.#tree), fingerprint: () => this.fingerprint() };
   }
 
   /** Replaces whatever an earlier try left, unless tracked files in it have been edited. */

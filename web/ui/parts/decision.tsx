@@ -2,6 +2,7 @@ import type {
   Decision,
   Evidence,
   JournalLine,
+  Note,
   Turn,
   TurnEnd,
   Verdict,
@@ -67,6 +68,7 @@ function speechOf({ input, decision }: JournalLine): [who: string, text: unknown
   if (input.type !== "event") return undefined;
   const event = input.event as WorkstreamEvent | null;
   if (event?.type === "turn_ended") return ["The agent answered", event.text];
+  if (event?.type === "resume") return ["A person wrote", event.text];
   // A task that is yet to be delivered is shown when it is.
   if (event?.type === "human_message" && (event.delivered || !has("task_started"))) {
     return ["A person wrote", event.text];
@@ -76,7 +78,8 @@ function speechOf({ input, decision }: JournalLine): [who: string, text: unknown
 
 const RULINGS = { accept: "Accepted", continue: "Sent back", stop: "Not accepted" };
 
-function VerdictCard({ verdict: { result, confidence, evidence } }: { verdict: Verdict }) {
+function VerdictCard({ verdict }: { verdict: Verdict }) {
+  const { result, confidence, evidence, violations = [], notes = [] } = verdict;
   return (
     <section class={`verdict ${toneOf(result)}`} aria-label="Verdict">
       <header>
@@ -88,7 +91,27 @@ function VerdictCard({ verdict: { result, confidence, evidence } }: { verdict: V
       {evidence.map((one) => (
         <CheckEvidence key={one.dir + one.command} evidence={one} />
       ))}
+      {violations.map((note) => (
+        <NoteView key={note.message} note={note} tone="bad" />
+      ))}
+      {notes.map((note) => (
+        <NoteView key={note.message} note={note} tone="warn" />
+      ))}
     </section>
+  );
+}
+
+function NoteView({ note, tone }: { note: Note; tone: "bad" | "warn" }) {
+  const { code, message, before, after } = note;
+  const sides = [before && `was: ${before}`, after && `now: ${after}`].filter(Boolean);
+  return (
+    <details class="evidence" open>
+      <summary>
+        <Badge status={code} tone={tone} />
+        <span>{message}</span>
+      </summary>
+      {sides.length > 0 && <pre>{sides.join("\n")}</pre>}
+    </details>
   );
 }
 

@@ -67,8 +67,8 @@ export async function workCard(
 async function resultOf(store: Store, summary: WorkstreamSummary): Promise<ChainResult> {
   const { key, status, reasons } = summary;
   const stored = await viewOf(store, "workstream", key);
-  const { answer = "", start_tree, checked_tree, check_spans = [] } = stored ?? {};
+  const { answer = "", start_tree, checked_tree, check_spans = [], notes } = stored ?? {};
   return status === "done"
-    ? { type: "finished", answer, start_tree, checked_tree, check_spans }
+    ? { type: "finished", answer, start_tree, checked_tree, check_spans, notes }
     : { type: "stopped", cause: reasons.at(-1)?.message ?? status, start_tree };
 }

@@ -1,0 +1,48 @@
+// Runs one check with `CI=1`, no standard input and its timeout, and collects its runner's report.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { CheckResult, CheckRun } from "../../host/checks.ts";
+import { runProcess } from "../processes/run.ts";
+import { collectReports } from "../reports/index.ts";
+import type { ProjectTree } from "./project-tree.ts";
+import { reportOf } from "./results.ts";
+
+export async function runCheckIn(
+  tree: ProjectTree,
+  { check, scratch, write, signal, onProcess }: CheckRun,
+): Promise<CheckResult> {
+  const root = scratch?.root ?? tree.root;
+  const cwd = resolve(root, check.dir);
+  const where = scratch && { ran_in_scratch: true };
+  // It fails as `cd` would. The trailing slash rules out a file.
+  if (!existsSync(`${cwd}/`)) {
+    return { exit_code: 1, stderr: `error: this check's folder, ${cwd}, does not exist`, ...where };
+  }
+  const env = { ...scratch?.env, CI: "1" };
+  const reports = await collectReports({
+    command: check.command,
+    cwd,
+    root,
+    env: { ...process.env, ...env },
+    report: check.report ? [check.report] : undefined,
+  });
+  try {
+    const exit = await runProcess({
+      command: reports.command,
+      cwd,
+      env: { ...env, ...reports.env },
+      timeoutMs: check.timeout_seconds * 1000,
+      signal,
+      onStart: onProcess,
+      onOutput(stream, bytes) {
+        reports.onOutput(stream, bytes);
+        write(stream, bytes);
+      },
+    });
+    const report = await reportOf(tree, await reports.finish());
+    return { ...exit, ...(report && { report }), ...where };
+  } catch (error) {
+    await reports.finish();
+    throw error;
+  }
+}
