@@ -202,6 +202,28 @@ describe("a host that is alive", () => {
     expect(await holder.settled("a")).toMatchObject({ status: "done", turns: 1 });
   });
 
+  test("does what is due at the first tick() after its clock has jumped", async () => {
+    const clock = sleepyClock();
+    const turn = vi.fn().mockRejectedValueOnce(new Error("crashed")).mockReturnValue(DONE);
+    const one = await host(memoryStore(), clock, { turn });
+    await one.send("a", ASK);
+    await one.idle();
+    clock.sleep(3_600_000);
+    await one.tick();
+    await one.idle();
+    expect(await one.summary("a")).toMatchObject({ status: "done", turns: 2 });
+  });
+
+  test("takes over a dead host's turn although its timers fire once a minute", async () => {
+    const [store, clock] = [memoryStore(), virtualClock()];
+    const dead = await host(store, { now: clock.now });
+    const schedule = (callback) => clock.schedule(callback, 60_000);
+    const throttled = await host(store, { now: clock.now, schedule });
+    await dead.send("a", ASK);
+    await clock.advance(180_000);
+    expect(throttled.turns).toMatchObject([{ turn: 2 }]);
+  });
+
   test.each([1, 2])(
     "repeats no turn when reads outlast a lease, with %i at its place",
     async (count) => {

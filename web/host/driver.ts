@@ -1,9 +1,9 @@
-import type { Input, Outcome, ProcessGroup, Work } from "../../pkg/types.js";
+import type { Input, JournalLine, Outcome, ProcessGroup, Work } from "../../pkg/types.js";
 import { after, type Clock } from "./clock.ts";
 import type { Decider, DeciderOptions } from "./decider.ts";
 import { type Decision, decisionOf } from "./decision.ts";
 import { hasCode, isDamage, messageOf } from "./errors.ts";
-import { fromStore, Records } from "./records.ts";
+import { fromStore, Records, type Vet } from "./records.ts";
 import type { Awaitable, Store } from "./store.ts";
 import { memoryStore } from "./stores/memory.ts";
 
@@ -27,7 +27,10 @@ export interface DriverOptions<D> extends DeciderOptions {
 }
 
 export interface SendOptions {
-  /** An event whose id has been seen changes nothing. */
+  /**
+   * An event whose id has been seen changes nothing. Nudges without a store forget a coordinator's
+   * ids when they free it, after it is detached.
+   */
   eventId?: string;
   /** Take the record over from the place that was driving it. */
   adopt?: boolean;
@@ -134,10 +137,10 @@ export class Driver<D extends Decision> {
     }
     const limit = DUE_PER_TICK + this.#ticking.size + this.#skippedAt.size;
     const due = await fromStore(() => this.store.due([this.decider.place], now, limit));
-    if (this.#isInGrace()) return;
+    const inGrace = this.#isInGrace();
     const prefix = this.decider.keyOf("");
     const ids = due.filter(({ key }) => key.startsWith(prefix));
-    await Promise.all(ids.map(({ key }) => this.#tickRecord(key.slice(prefix.length))));
+    await Promise.all(ids.map(({ key }) => this.#tickRecord(key.slice(prefix.length), inGrace)));
   }
 
   /**
@@ -147,9 +150,11 @@ export class Driver<D extends Decision> {
   #isInGrace(): boolean {
     if (this.#polledAt === undefined) return false;
     const now = this.#clock.now();
-    if (now - this.#polledAt > RENEW_MS) this.#gapEndedAt = now;
+    // One grace must end before the next begins, or slow timers would never let a lease expire.
+    if (now - this.#polledAt > RENEW_MS) this.#gapEndedAt ??= now;
     this.#polledAt = now;
-    return this.#gapEndedAt !== undefined && Math.abs(now - this.#gapEndedAt) < GRACE_MS;
+    if (Math.abs(now - (this.#gapEndedAt ?? now)) >= GRACE_MS) this.#gapEndedAt = undefined;
+    return this.#gapEndedAt !== undefined;
   }
 
   /** Resolves when no effect is running, for this record or for any. */
@@ -170,15 +175,17 @@ export class Driver<D extends Decision> {
     await this.idle();
   }
 
-  async #tickRecord(id: string): Promise<void> {
+  async #tickRecord(id: string, inGrace: boolean): Promise<void> {
     if (this.#closed || this.#ticking.has(id) || this.#skippedAt.has(id)) return;
     this.#ticking.add(id);
     try {
       const jobs = () => this.#jobs.get(id) ?? [];
       await Promise.all(jobs().map((job) => this.#keepLease(id, job)));
       const mayLapse = (job: Job) => job.attempt === 0 || this.#leaseAge(job) >= 2 * RENEW_MS;
-      if (!jobs().some(mayLapse)) await this.#submit(id, { type: "tick" });
+      if (jobs().some(mayLapse)) return;
+      await this.#submit(id, { type: "tick" }, inGrace ? refuseExpiry : undefined);
     } catch (error) {
+      if (error instanceof LeaseInGrace) return;
       // An outage is no fault of this record's, and may end at any moment.
       if (!hasCode(error, "store_failed")) this.#skippedAt.set(id, this.#clock.now());
       this.#report(error, id);
@@ -187,8 +194,8 @@ export class Driver<D extends Decision> {
     }
   }
 
-  async #submit(id: string, input: Input): Promise<D> {
-    const outcome = await this.#records.submit(id, input);
+  async #submit(id: string, input: Input, vet?: Vet): Promise<D> {
+    const outcome = await this.#records.submit(id, input, vet);
     const decision = decisionOf<D>(id, outcome);
     if (outcome.entry) this.announce(decision);
     this.#act(id, outcome);
@@ -338,6 +345,13 @@ export class Driver<D extends Decision> {
     if (this.options.onError) this.options.onError(error, id);
     else console.error("afterturn:", id ?? "", error);
   }
+}
+
+class LeaseInGrace extends Error {}
+
+/** This host's own leases have just been renewed, so any that a tick expires is someone else's. */
+function refuseExpiry({ entry }: Outcome): void {
+  if (entry && (JSON.parse(entry) as JournalLine).expired.length > 0) throw new LeaseInGrace();
 }
 
 /** Makes a claim or a renewal the job's `leasing` until it ends. */

@@ -24,6 +24,9 @@ class Queues {
   }
 }
 
+/** Sees a decision before it is committed, and throws to drop it. */
+export type Vet = (outcome: Outcome) => void;
+
 /** Renewals that were committed while a decision was being made, by the version that each replaced. */
 type Renewals = Map<number, Input>;
 
@@ -45,12 +48,12 @@ export class Records {
     readonly decider: Decider,
   ) {}
 
-  submit(id: string, input: Input): Promise<Outcome> {
+  submit(id: string, input: Input, vet?: Vet): Promise<Outcome> {
     if (input.type === "renew") return this.#access.run(id, () => this.#renew(id, input));
-    return this.#decisions.run(id, () => this.#decide(id, input));
+    return this.#decisions.run(id, () => this.#decide(id, input, vet));
   }
 
-  async #decide(id: string, input: Input): Promise<Outcome> {
+  async #decide(id: string, input: Input, vet?: Vet): Promise<Outcome> {
     const renewals: Renewals = new Map();
     this.#overtaking.set(id, renewals);
     try {
@@ -59,6 +62,7 @@ export class Records {
         const { version, state } = await this.#access.run(id, () => this.#load(id));
         const outcome = await this.decider.decide(id, state, input);
         if (!outcome.state) return outcome;
+        vet?.(outcome);
         const commit = () => this.#commitOver(renewals, id, version, outcome);
         if (await this.#access.run(id, commit)) return outcome;
       }
