@@ -23,6 +23,9 @@ test("a store's password is hidden, but one that is a plain word only in its add
 test.each([
   ["GITHUB_TOKEN", "ghp_madeUp0123"],
   ["AWS_SECRET_ACCESS_KEY", "/made+up/0123"],
+  ["DB_PASSWORD", "correcthorse"],
+  ["API_TOKEN", "Zqxwvutsrmnbvc"],
+  ["MY_SECRET", "8812345678"],
   ["PGPASSWORD", "made.up(9)"],
   ["MYSQL_PWD", "correcthorsebatterystaple"],
   ["npm_config__authToken", "made-up-npm"],
@@ -36,7 +39,10 @@ test.each([
 
 test.each([
   ["API_KEY", "x-1"],
-  ["DB_PASSWORD", "postgres"],
+  ["CACHE_KEY", "postgres"],
+  ["MAX_TOKENS", "10000000"],
+  ["USE_TOKEN", "false"],
+  ["REQUIRE_PASSWORD", "disabled"],
   ["TOKEN_TTL", "86400000"],
   ["AUTH_URL", "http://localhost:3000"],
   ["TOKEN_FILE", "config/token.txt"],
