@@ -1,4 +1,8 @@
 //! Errors are data: a code to switch on, the field at fault, and how to fix it.
+//!
+//! Anything that input can cause is an [`Error`] and never a panic, which would cost the host its
+//! instance of the module. Codes are stable; hints are for a person and may be reworded. Work that
+//! fails its checks is not an error, but a decision with reasons.
 
 use serde::Serialize;
 use ts_rs::TS;

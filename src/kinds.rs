@@ -1,4 +1,8 @@
 //! The kinds of record, and which machine and policy decide for a key.
+//!
+//! A key is `kind/id`. This is the one place that hands each part its sections of the policy, so a
+//! live decision and its replay get the same machine. Every kind reads the whole policy, so a
+//! mistake in it is refused whichever part meets it first.
 
 use crate::board::{BoardReason, Chains, Slots};
 use crate::error::{Error, ErrorCode};

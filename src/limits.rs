@@ -1,4 +1,7 @@
 //! Limits that every part shares. Input past one is refused before any work is done.
+//!
+//! They bound the memory and the stack that one decision can take. A limit that concerns only one
+//! part is a constant in that part.
 
 /// One event, policy, result or answer to a read, as JSON.
 pub const INPUT_BYTES: usize = 8 << 20;

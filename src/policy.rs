@@ -1,4 +1,10 @@
 //! `afterturn.yaml`, or the same object in code. Every key has a default.
+//!
+//! Each part defines its own section, and this module joins them. An unknown key or a wrong value is
+//! refused with its path, except under `kanban`, which the supervisor reads leniently.
+//!
+//! [`Policy::read`] also opens the policies that records hold, so it must go on accepting whatever
+//! an earlier release stored. A stricter rule belongs in [`Policy::check`].
 
 use crate::board::{Agents, BoardPolicy};
 use crate::codec;

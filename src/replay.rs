@@ -1,4 +1,8 @@
 //! Decides a journal again, under its own policy or another, and shows what differs.
+//!
+//! It uses only the inputs, times and facts that the journal holds: nothing is read, performed or
+//! stored. So it ends, and says why, where a decision needs a fact that was not recorded or starts
+//! other work than was done.
 
 use crate::codec;
 use crate::error::{Error, ErrorCode};

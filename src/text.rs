@@ -1,4 +1,8 @@
 //! Handling for text that agents, tools and users wrote.
+//!
+//! Such text can be of any length, and can imitate our own. Before it goes into a reason or a prompt
+//! it passes through [`label`], to stand in a sentence, or [`quote`], to stand as a block. No cut
+//! splits a character. Records hold the results of [`digest`], so its algorithm cannot change.
 
 use sha2::{Digest, Sha256};
 
