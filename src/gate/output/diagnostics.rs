@@ -21,39 +21,32 @@ pub enum Diagnostic {
     Error,
 }
 
-/// Whether the line is worth trying the patterns for diagnostics and test names on.
-///
-/// Each of those patterns has one of these four-letter fragments (`xcep` for "exception", `hres`
-/// for "threshold", `up t` for "up to date"), and most lines have none. A new pattern that has none
-/// needs its fragment added here.
+/// Each pattern for a diagnostic or a test's name has one of these, and most lines have none.
+const FAILURE_KEYWORDS: [&str; 18] = [
+    "fail",
+    "error",
+    "not ",
+    "no ",
+    "n't ",
+    "missing",
+    "panic",
+    "exception",
+    "assert",
+    "fatal",
+    "denied",
+    "bail out",
+    "nothing",
+    "threshold",
+    "notests",
+    "are skipped",
+    "hook",
+    "up to date",
+];
+
+/// Whether the line is worth trying those patterns on.
 pub fn has_failure_keyword(line: &str) -> bool {
-    // The last four bytes, in lower case. Zeros stand before the start of the line.
-    let mut window = 0u32;
-    line.bytes().any(|byte| {
-        window = window << 8 | u32::from(byte | 0x20);
-        matches!(
-            &window.to_be_bytes(),
-            b"fail"
-                | b"erro"
-                | b"not "
-                | b"\0no "
-                | b" no "
-                | b"miss"
-                | b"pani"
-                | b"xcep"
-                | b"sser"
-                | b"fata"
-                | b"n't "
-                | b"deni"
-                | b"bail"
-                | b"noth"
-                | b"hres"
-                | b"otes"
-                | b"re s"
-                | b"hook"
-                | b"up t"
-        )
-    })
+    let line = line.to_ascii_lowercase();
+    FAILURE_KEYWORDS.iter().any(|keyword| line.contains(keyword))
 }
 
 pub fn read(line: &str) -> Option<Diagnostic> {
