@@ -20,8 +20,10 @@ use serde_json::Value;
 
 pub struct Step {
     request: Request,
-    /// The submitter's.
+    /// The submitter's, or the record's if the submitter is elsewhere.
     setup: Setup,
+    /// The policy file as a submitter from elsewhere has read it. Only a repin makes use of it.
+    file: Option<Value>,
     /// Absent until it is known which policy applies.
     machine: Option<Box<dyn AnyMachine>>,
     needs: Vec<Need>,
@@ -39,10 +41,12 @@ impl Step {
         codec::check_limits(&input, ErrorCode::InvalidEvent)?;
         let record = stored.map(Record::load).transpose()?.unwrap_or_default();
         let at_home = stored.is_none() || input["adopt"] == true || record.place == place;
+        let gives_file = !at_home && setup["pinned"] == true;
+        let file = setup.get("policy").filter(|file| gives_file && file.is_object()).cloned();
         let setup = if at_home { Setup::read(setup)? } else { Setup::of(&record)? };
         let (key, place) = (key.to_owned(), place.to_owned());
         let request = Request { key, place, at, input, record, at_home, ..Request::default() };
-        Ok(Self { request, setup, machine: None, needs: Vec::new() })
+        Ok(Self { request, setup, file, machine: None, needs: Vec::new() })
     }
 
     pub fn run(&mut self) -> Result<StepResult<Outcome>, Error> {
@@ -68,6 +72,12 @@ impl Step {
             self.setup.policy = self.pinned_policy()?;
             // The policy is journalled with the setup, so the read of its file need not be.
             self.request.answers.clear();
+        } else if let Some(file) = self.file.take()
+            && self.policy_update(&self.setup.clone())? == PolicyUpdate::Repin
+        {
+            codec::check_limits(&file, ErrorCode::InvalidPolicy)?;
+            self.setup.policy = file;
+            self.request.new_setup = Some(codec::to_value(&self.setup)?);
         }
         let Self { request, setup, .. } = self;
         if request.at_home {
@@ -82,18 +92,22 @@ impl Step {
 
     fn pinned_policy(&mut self) -> Result<Value, Halt> {
         let stored = Setup::of(&self.request.record)?;
-        let trial = self.try_from_elsewhere(&stored);
-        let update = PolicyUpdate::of(&self.request, &stored.host, trial.as_ref())?;
+        let update = self.policy_update(&stored)?;
         let facts = Facts::new(&self.setup.offers, &self.request.answers);
         update.apply(stored.policy, &self.setup.policy, &facts)
+    }
+
+    fn policy_update(&mut self, stored: &Setup) -> Result<PolicyUpdate, Error> {
+        let trial = self.try_from_elsewhere(stored);
+        PolicyUpdate::of(&self.request, &stored.host, trial.as_ref())
     }
 
     /// What an event would come to with the stored setup, and without reading any fact.
     fn try_from_elsewhere(&mut self, stored: &Setup) -> Option<machine::Decision> {
         let machine = machine_for(&self.request.key, &stored.policy, &stored.host).ok()?;
-        self.request.at_home = false;
+        let at_home = std::mem::replace(&mut self.request.at_home, false);
         let outcome = machine::decide(machine.as_ref(), &self.request);
-        self.request.at_home = true;
+        self.request.at_home = at_home;
         Some(outcome.ok()?.decision)
     }
 }

@@ -15,7 +15,7 @@ pub struct Request {
     pub input: Value,
     pub record: Record,
     pub at_home: bool,
-    /// The submitter's setup, when it or the place differs from the record's and replaces it.
+    /// The setup that replaces the record's. A submitter at home replaces the place with it.
     pub new_setup: Option<Value>,
     pub offers: Vec<String>,
     pub answers: Vec<Answer>,
@@ -67,7 +67,9 @@ pub fn decide(machine: &dyn AnyMachine, request: &Request) -> Result<Outcome, Ha
     let input: Input = codec::read_tagged(&request.input)?;
     if request.new_setup.is_some() {
         record.setup.clone_from(&request.new_setup);
-        record.place.clone_from(&request.place);
+        if request.at_home {
+            record.place.clone_from(&request.place);
+        }
     }
     let checkpoint = request.new_setup.is_some() || record.checkpoint_due();
     let checkpoint = checkpoint.then(|| codec::to_raw(&record)).transpose()?;

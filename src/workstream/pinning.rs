@@ -1,13 +1,15 @@
 //! An agent cannot edit its own checks.
 //!
 //! The policy file lies in the tree that the agent edits. So a workstream keeps the `checks` and
-//! `gate` that it started with, and only a person's act lets the file replace them.
+//! `gate` that it started with, and only a person's act lets the file replace them. It does so in
+//! the decision about that act and never later, when the agent may have edited the file again.
 
 use super::WorkstreamReason::{self, HumanMessage, Resumed, TaskStarted};
-use super::state::{Phase, Pinning};
+use super::state::Phase;
 use super::{Host, Workstream};
 use crate::error::Error;
 use crate::machine::{Decision, Fact, Facts, Halt, Request};
+use crate::policy::Policy;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -49,7 +51,7 @@ impl PolicyUpdate {
         let repins = says(Resumed) && request.input["event"]["repin"] == true;
         // A message to a finished `run` follows up the same work, so it is held to the same checks.
         let is_conversation = host.hooked == Some(true) || host.acknowledges == Some(true);
-        Ok(if ws.phase == Phase::New || ws.pinning == Some(Pinning::Repin) || repins {
+        Ok(if ws.phase == Phase::New || repins {
             Self::Repin
         } else if says(TaskStarted) && is_conversation {
             Self::NextTask
@@ -74,6 +76,8 @@ impl PolicyUpdate {
         Ok(match (self, current) {
             (_, None) => stored,
             (Self::Repin | Self::NextTask, Some(current)) => current,
+            // An earlier release stored more checks than a task can have, so none is in force.
+            (Self::Unpinned, Some(current)) if Policy::check(&stored).is_err() => current,
             (Self::Unpinned | Self::Nothing, Some(current)) => with_pins(&current, &stored),
         })
     }

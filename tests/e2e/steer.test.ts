@@ -208,6 +208,22 @@ describe("resume, once the run has returned", () => {
     await expectReplays(work, id);
   });
 
+  test("gives a live driver the checks that --repin saw, and not those it read itself", async () => {
+    const work = project({ "afterturn.yaml": "checks: [echo strict]\n" });
+    const weaken = `echo 'checks: [echo weakened]' > afterturn.yaml; ${ASK}`;
+    const wait = `${ANNOUNCE}; while [ -d "$NOTES" ] && [ ! -f "$NOTES/go" ]; do sleep 0.05; done`;
+    const first = await work.afterturn(...runArgs(firstTurn(weaken, `${wait}; touch made`)));
+    const driver = work.start(["resume", first.last().workstream, "SQLite.", "--json"]);
+    const id = await work.noted("id");
+    work.write({ "afterturn.yaml": "checks: [echo repinned]\n" });
+    await work.afterturn("resume", id, "--repin");
+    writeFileSync(join(work.notes, "go"), "");
+    const { stderr } = await driver.ended;
+    expect(stderr).toContain("running: echo repinned");
+    expect(stderr).not.toContain("running: echo weakened");
+    await expectReplays(work, id);
+  });
+
   test("takes a raised limit from afterturn.yaml", async () => {
     const limit = (wakes) => ({ "afterturn.yaml": `workstream:\n  max_wakes: ${wakes}\n` });
     const work = project({ "TODO.md": boxes(3), ...limit(0) });

@@ -67,13 +67,36 @@ fn a_repin_takes_the_whole_file_and_runs_its_checks() {
     assert_eq!(each(&host.effect()["work"]["checks"], "command"), [EASY]);
 }
 
+/// Sends `event` as a command does that has read `file`, or has read none if that is null.
+fn send_with_file(host: &mut Host, event: Value, file: Value) {
+    let place = std::mem::replace(&mut host.place, "caller:command-line".to_owned());
+    let policy = std::mem::replace(&mut host.policy, file);
+    host.send(event);
+    (host.place, host.policy) = (place, policy);
+}
+
 #[test]
-fn a_repin_from_elsewhere_waits_for_the_workstreams_own_host() {
+fn a_repin_from_elsewhere_takes_the_file_as_it_was_then() {
     let mut host = edited_under_hooks();
-    host.send_from_elsewhere(json!({"type": "resume", "repin": true}));
-    assert_eq!(in_force(&host), policy(STRICT, 5));
+    send_with_file(&mut host, json!({"type": "resume", "repin": true}), policy("make", 7));
+    assert_eq!(host.record()["place"], "caller:home");
     host.send(hook_stop());
-    assert_eq!(in_force(&host), policy(EASY, 9));
+    assert_eq!(in_force(&host), policy("make", 7));
+}
+
+#[test]
+fn a_repin_that_brings_no_file_does_not_let_the_hosts_own_copy_in() {
+    let mut host = edited(json!({}));
+    send_with_file(&mut host, json!({"type": "resume", "repin": true}), Value::Null);
+    host.event("resume");
+    assert_eq!(in_force(&host), policy(STRICT, 9));
+}
+
+#[test]
+fn only_a_repin_takes_a_file_from_elsewhere() {
+    let mut host = edited(json!({}));
+    send_with_file(&mut host, json!({"type": "resume"}), policy(EASY, 9));
+    assert_eq!(in_force(&host), policy(STRICT, 5));
 }
 
 #[test]

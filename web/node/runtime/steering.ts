@@ -11,7 +11,7 @@ import { requireCommand } from "./agent.ts";
 import { type ChainDecision, chainKeyOf, chainState } from "./board/chains.ts";
 import { commitEvent } from "./commit.ts";
 import { isElsewhere, isRunning } from "./liveness.ts";
-import { PIN_WARNING, pinsDiffer } from "./pinning.ts";
+import { PIN_WARNING, pinsDiffer, TREE_ELSEWHERE } from "./pinning.ts";
 import { localPolicy } from "./policy.ts";
 import { keyOf } from "./store.ts";
 import { requireSummary } from "./summaries.ts";
@@ -36,8 +36,6 @@ interface Planner {
   /** A place that the caller drives, where a workstream is taken over again and not left to itself. */
   ownPlace?: string;
 }
-
-const TREE_ELSEWHERE = "its work tree is on the machine that started it, so resume it there";
 
 /** Commits nothing. Throws `BadInput` if the workstream needs a takeover that cannot work here. */
 export async function planSteering(

@@ -35,8 +35,7 @@ export async function steer(
     const { status } = (await findWorkstream(context, id)) ?? summary;
     return { id, status, reasons, note };
   }
-  const note =
-    steering.action === "pause" ? undefined : await noteOn(context, id, plan, { text, repin });
+  const note = steering.action === "pause" ? undefined : await noteOn(context, id, plan, text);
   const { status, reasons } = await commit(context, id, plan);
   return { id, status, reasons, note };
 }
@@ -82,14 +81,11 @@ async function noteOn(
   context: ServerContext,
   id: string,
   plan: WorkstreamPlan,
-  { text, repin }: { text?: string; repin?: boolean },
+  text: string | undefined,
 ): Promise<string | undefined> {
   const { place, status } = plan.summary;
   if (plan.via === "takeover") return plan.warning;
-  if (plan.via === "driver") {
-    const kept = `Process ${plan.pid} is driving it, under the policy that it started with.`;
-    return repin ? kept : undefined;
-  }
+  if (plan.via === "driver") return undefined;
   if (isHarnessPlace(context, place) || (status === "done" && !text)) return undefined;
   const chain = await chainState(context.store, chainKeyOf(id));
   if (chain) return boardNote(context, chain.dir);
