@@ -25,6 +25,8 @@ const NO_TURNS: &str = "a hook cannot start a turn, so write to the agent itself
 pub enum HookEvent {
     HookPrompt {
         text: String,
+        /// It was our own message before the host hid a secret in it.
+        echo: Option<bool>,
     },
     /// The `whole` list, or changes to rows by their ids.
     HookTodos {
@@ -106,7 +108,7 @@ impl Flow<'_, '_> {
 
     fn on_hook(&mut self, event: HookEvent) -> Result<(), Halt> {
         match event {
-            HookEvent::HookPrompt { text } => self.on_prompt(text)?,
+            HookEvent::HookPrompt { text, echo } => self.on_prompt(text, echo == Some(true))?,
             HookEvent::HookTodos { rows, whole } => self.on_todos(rows, whole)?,
             HookEvent::HookStop(stop) => self.on_stop(stop)?,
             HookEvent::HookTimeout {} if self.ws.phase == Phase::Checking => {
@@ -136,13 +138,13 @@ impl Flow<'_, '_> {
         self.hold(reason, message)
     }
 
-    fn on_prompt(&mut self, text: String) -> Result<(), Error> {
+    fn on_prompt(&mut self, text: String, is_echo: bool) -> Result<(), Error> {
         let ws = &mut *self.ws;
         let conversation = &mut ws.conversation;
         let is_first = std::mem::replace(&mut conversation.heard, text::digest(&text)).is_empty();
         // Other hooks may have added to our reason, or replaced it.
         let we_blocked = matches!(&ws.phase, Phase::Turn(turn) if !turn.sent.from_person);
-        if conversation.echoes && is_first && we_blocked {
+        if is_echo || conversation.echoes && is_first && we_blocked {
             self.cx.remark(NothingToDo, "That is our own message, echoed back.");
             return Ok(());
         }

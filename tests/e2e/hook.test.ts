@@ -100,6 +100,16 @@ test("only a person's repin accepts a policy that changed during the task", asyn
   expect(await talk.stop()).toEqual({});
 });
 
+test("a repin does not accept what the agent puts in the policy afterwards", async () => {
+  const place = project({ "afterturn.yaml": "checks: [exit 1]" });
+  const talk = conversation(place);
+  await talk.prompt();
+  place.write({ "afterturn.yaml": "checks: [test -f made]" });
+  await place.afterturn("resume", talk.id, "--repin");
+  await talk.edit({ "afterturn.yaml": "checks: [exit 0]" });
+  expect((await talk.stop()).reason).toContain("test -f made");
+});
+
 test.each([
   ["checks: [exit 0]", "Review it"],
   ["cheks: []", "cheks"],
@@ -250,6 +260,36 @@ test("secrets that a check or the agent prints are neither stored nor shown", as
     expect(output).toContain("error: [key] and [key]");
     expect(output).not.toContain("made-up");
   }
+});
+
+test("the echo of a reason that holds a secret's value is not a person's message", async () => {
+  const place = project({ "afterturn.yaml": "checks: [test -f unit-tests]\ngate: {retries: 1}" });
+  const env = { ...place.env, CACHE_KEY: "unit-tests", DEPLOY_TOKEN: "made-up-token-1" };
+  const talk = conversation({ ...place, env });
+  await talk.prompt();
+  await talk.edit({ "a.js": "" });
+  const { reason } = await talk.stop();
+  await talk.prompt({ prompt: `${reason}\nAnother hook says made-up-token-1.` });
+  expect(await talk.stop()).toEqual({ systemMessage: expect.stringContaining("Gave up") });
+  expect((await place.afterturn("export", talk.id)).stdout).not.toContain("made-up");
+});
+
+test("a stored policy with more checks than a file may have does not fail a hook", async () => {
+  const place = project({ "afterturn.yaml": "checks: [exit 0]" });
+  const talk = conversation(place);
+  await talk.prompt();
+  const store = sqliteStore(join(place.home, "afterturn.db"));
+  const key = `workstream/${talk.id}`;
+  const { version, state } = await store.load(key);
+  const [{ status, summary }] = (await store.list({ prefix: key, limit: 1 })).items;
+  const record = JSON.parse(state);
+  record.setup.policy.checks = Array.from({ length: 150 }, (_, index) => `echo ${index}`);
+  const changed = { state: JSON.stringify(record), status, summary, due: [] };
+  await store.commit(key, version, { record: changed });
+  await store.close();
+  expect(await talk.send("SessionEnd")).toEqual({});
+  // No warning either, since the file has replaced checks that no task could have.
+  expect(await talk.prompt({ prompt: "Go on." })).toEqual({});
 });
 
 test("the stop after a killed hook ends its check and decides", async () => {

@@ -250,3 +250,35 @@ test("workers split what is due, and an idle one takes what is long overdue", as
   expect(shares).not.toContain(0);
   expect(shares[0] + shares[1] + shares[2]).toBe(30);
 });
+
+test("a secret is stored from none of a harness's events or task titles", async () => {
+  const secret = "made-up-token-1";
+  vi.stubEnv("DEPLOY_TOKEN", secret);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { post, store } = await server();
+  for (const event of [
+    { type: "human_message", text: secret },
+    { type: "news", kind: "ci", text: secret },
+    { type: "tool_used", kind: "edit", command: secret },
+    { type: "child_started", child: "b" },
+    { type: "child_ended", child: "b", result: secret },
+  ]) {
+    expect((await post("a", event, { tasks: open(secret) })).status).toBe(200);
+  }
+  const stored = JSON.stringify([store.load("workstream/a"), store.journal("workstream/a", 0, 99)]);
+  expect(stored).toContain("[key]");
+  expect(stored).not.toContain(secret);
+});
+
+test("the echo of a wake that holds a secret's value is not a person's message", async () => {
+  const { begin, wake, ack, end, post } = await server();
+  await begin("a", { tasks: open("Add unit-tests") });
+  await ack("a", (await wake("a")).turn);
+  await end("a", 1);
+  const { message } = await wake("a");
+  expect(message).toContain("unit-tests");
+  vi.stubEnv("CACHE_KEY", "unit-tests");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { body } = await post("a", { type: "human_message", text: message, delivered: true });
+  expect(body.reasons[0].code).toBe("nothing_to_do");
+});

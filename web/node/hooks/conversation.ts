@@ -7,7 +7,7 @@ import type { HostTraits, Policy } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { redactJson, registerModelKey } from "../processes/secrets.ts";
-import { commitToWorkstream, killLeftovers } from "../runtime/commit.ts";
+import { commitToWorkstream, killLeftovers, previewEcho } from "../runtime/commit.ts";
 import type { Submitter } from "../runtime/config.ts";
 import { PIN_WARNING, pinsDiffer } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
@@ -57,7 +57,7 @@ export async function report(
   const place = `${OUTSIDE}-${id}`;
   // A stop's hook that was killed has left its checks running.
   const endOrphanedChecks = () =>
-    killLeftovers({ store, place, config: { traits, policy: stored?.policy } }, id);
+    killLeftovers({ store, place, config: { traits, pinned: true } }, id);
   if (event.type !== "hook_prompt" && event.type !== "hook_stop") {
     await commitToWorkstream(outsider, id, event);
     if (ENDINGS.includes(event.type)) await endOrphanedChecks();
@@ -88,7 +88,10 @@ export async function report(
         event,
       );
     }
-    await commitToWorkstream({ store, place, config }, id, event, { adopt: true });
+    const wasRedacted = reported.type === "hook_prompt" && reported.text !== event.text;
+    const echo =
+      stored && wasRedacted && (await previewEcho(outsider, id, reported)) ? true : undefined;
+    await commitToWorkstream({ store, place, config }, id, { ...event, echo }, { adopt: true });
     await endOrphanedChecks();
     if (fileFault) onFault(fileFault);
     if (!file || !(await differsFrom(file))) return {};

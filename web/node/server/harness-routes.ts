@@ -7,7 +7,7 @@ import { AfterturnError, hasCode } from "../../host/errors.ts";
 import { type PostTaskDecision, postTaskKey, postTaskState } from "../../host/post-task.ts";
 import { isUnreadable } from "../../host/views.ts";
 import { redactJson } from "../processes/secrets.ts";
-import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
+import { commitEvent, commitToWorkstream, previewEcho } from "../runtime/commit.ts";
 import { outsider, placesOf, type ServerContext } from "./context.ts";
 import { harnessHost } from "./hosts.ts";
 import { rowOf } from "./overview.ts";
@@ -98,6 +98,16 @@ export function harnessRoutes(context: ServerContext, closing: AbortSignal): Hon
     });
 }
 
+/** Ids and paths are left alone, since they are matched with others. */
+const TEXT_FIELDS = ["text", "result", "task", "title", "command"];
+
+const withTextRedacted = <T extends object>(fields: T): T => ({
+  ...fields,
+  ...redactJson(
+    Object.fromEntries(Object.entries(fields).filter(([name]) => TEXT_FIELDS.includes(name))),
+  ),
+});
+
 async function post(context: ServerContext, id: string, posting: z.infer<typeof Posting>) {
   const { event, event_id, gate, ...posted } = posting;
   const places = placesOf(context);
@@ -112,9 +122,15 @@ async function post(context: ServerContext, id: string, posting: z.infer<typeof 
     throw new Refusal("refused", "gate", `the workstream's first event set this to ${gated}`);
   }
   // The harness ran the agent, so its output has not been through `runProcess`.
-  const redacted = event.type === "turn_ended" ? redactJson(event) : event;
-  const host = harnessHost(context, { gated, posted });
-  return commitToWorkstream(host, id, redacted, { eventId: event_id }).catch((error) => {
+  const redacted = event.type === "turn_ended" ? redactJson(event) : withTextRedacted(event);
+  const tasks = posted.tasks?.map(withTextRedacted);
+  const host = harnessHost(context, { gated, posted: { ...posted, tasks } });
+  async function decide() {
+    const mayHideEcho = event.type === "human_message" && redacted.text !== event.text;
+    const echo = mayHideEcho ? await previewEcho(host, id, event) : undefined;
+    return echo ?? commitToWorkstream(host, id, redacted, { eventId: event_id });
+  }
+  return decide().catch((error) => {
     if (!hasCode(error, "invalid_event")) throw error;
     const { code, path, hint } = error as AfterturnError;
     throw new AfterturnError({ code, path: path ? `event.${path}` : "event", hint });
