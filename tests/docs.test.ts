@@ -15,6 +15,7 @@ test.each([
   ["ReasonCode", "docs/reason-codes.md"],
   ["Cause", "docs/gate.md"],
   ["CheckOutcome", "docs/gate.md"],
+  ["NoteCode", "docs/audit.md"],
   ["ErrorCode", "docs/library.md"],
 ])("every %s is in %s", (name, page) => {
   const codes = [...declared(name).matchAll(/"(\w+)"/g)].map(([, code]) => code);

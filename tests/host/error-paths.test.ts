@@ -148,7 +148,7 @@ describe("a policy", () => {
   );
 
   const KEYS = {
-    gate: "retries timeout_seconds when baseline accept_baseline_failures allow_weakened_checks",
+    gate: "retries timeout_seconds when baseline accept_baseline_failures allow_weakened_checks allow_test_changes fail_on_notes files",
     nudge: "enabled cooldown_seconds tools",
     workstream: "max_wakes max_tokens max_cost max_seconds max_failures backoff_seconds",
     board: "workers setup setup_timeout_seconds copy_files",

@@ -51,10 +51,7 @@ function steer(id: string, steering: Steering, json: boolean | undefined): Promi
     if (json) printJson({ workstream: id, status, reasons });
     else console.log(sentences(reasons));
     if (leftovers) await finishLeftovers({ ...leftovers, store, json });
-    if (plan.via === "driver") {
-      const kept = repin ? ", under the policy that it started with" : "";
-      console.error(`Process ${plan.pid} is driving it${kept}.`);
-    }
+    if (plan.via === "driver") console.error(`Process ${plan.pid} is driving it.`);
     return EXIT.ok;
   });
 }

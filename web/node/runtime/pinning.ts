@@ -33,5 +33,5 @@ export async function pinnedFileOf(store: Store, key: string): Promise<Policy | 
   if (launch?.driver && isElsewhere(launch.driver)) throw new BadInput(TREE_ELSEWHERE);
   // A missing folder would read as a policy with no checks.
   if (!existsSync(cwd)) throw new BadInput(`its folder, ${cwd}, is not on this machine`);
-  return localPolicy(cwd, launch?.checks);
+  return localPolicy(cwd, launch ?? undefined);
 }
