@@ -194,7 +194,7 @@ impl StandaloneNudges {
                 let idle = IdleContext {
                     now: cx.now,
                     message_count: message_count.unwrap_or(messages.len() as u32),
-                    last_turn: &last_turn(&messages),
+                    last_turn: &last_turn(messages),
                     tools: &self.0.tools,
                     quotes_titles: false,
                 };

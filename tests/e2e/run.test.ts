@@ -17,6 +17,7 @@ function expectDone(result, turns) {
     outcome: "done",
     reason: "verification_passed",
     turns,
+    notes: [],
   });
   expect(result.code).toBe(0);
 }

@@ -8,7 +8,7 @@ use super::{EditKind, Edits, EditsQuery, Note, NoteCode, Outline, Role, TestEdit
 use crate::gate::project::{self, file_name};
 use crate::text::label;
 use serde::Deserialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use ts_rs::TS;
 
 /// How many lines of failing tests are looked for in the product.
@@ -32,7 +32,7 @@ pub struct Comparison {
     edits: Edits,
     old: Vec<Test>,
     new: Vec<Test>,
-    imports: BTreeMap<String, Vec<String>>,
+    imports: HashMap<String, Vec<String>>,
     names: Names,
     suppressions: Suppressions,
     /// Lines of the tests that have failed.
@@ -49,7 +49,7 @@ impl Comparison {
             edits: Edits::default(),
             old: Vec::new(),
             new: Vec::new(),
-            imports: BTreeMap::new(),
+            imports: HashMap::new(),
             names: Names::default(),
             suppressions: Suppressions::default(),
         }
@@ -128,7 +128,7 @@ impl Comparison {
 
         let (old_tests, new_tests) = (old.whole_tests(), new.whole_tests());
         let differing = |tests: &[Routine], others: &[Routine]| -> Vec<Test> {
-            let others: BTreeSet<_> = others.iter().map(identity).collect();
+            let others: HashSet<_> = others.iter().map(identity).collect();
             let tests = tests.iter().filter(|test| !others.contains(&identity(test)));
             tests.map(|test| Test { file: path.clone(), routine: test.clone() }).collect()
         };
@@ -139,7 +139,7 @@ impl Comparison {
 
     pub fn finish(self) -> Edits {
         let mut edits = self.edits;
-        let added: BTreeSet<_> = edits.added.iter().map(|path| file_name(path)).collect();
+        let added: HashSet<_> = edits.added.iter().map(|path| file_name(path)).collect();
         edits.test_edits.retain(|whole_file| !added.contains(file_name(&whole_file.file)));
 
         let pairing = Pairing::new(&self.old, &self.new, &self.names);
@@ -180,7 +180,7 @@ fn plain_edit(file: &str, name: &str, kind: EditKind) -> TestEdit {
 
 fn helper_edits(file: &str, old: &[Routine], new: &[Routine]) -> Vec<TestEdit> {
     const HOOKS: &[&str] = &["pytest_runtest_", "pytest_pyfunc_", "pytest_collection_", "TestMain"];
-    let old: BTreeMap<_, _> = old.iter().map(|helper| (&helper.name, helper)).collect();
+    let old: HashMap<_, _> = old.iter().map(|helper| (&helper.name, helper)).collect();
     let edit = |helper: &Routine| {
         let before = old.get(&helper.name);
         if before.is_some_and(|before| before.digest == helper.digest) {

@@ -1,7 +1,7 @@
 //! What the host's parser found in one test file.
 
 use serde::Deserialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use ts_rs::TS;
 
 #[derive(Default, Deserialize, TS)]
@@ -34,7 +34,7 @@ pub struct Routine {
     pub unreadable: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, TS)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "TestState")]
 pub enum State {
@@ -100,7 +100,7 @@ impl Outline {
     /// Each test with the helpers that it calls folded in, so that moving code to one is no change
     /// in what the test asserts, and gutting one is.
     pub(super) fn whole_tests(&self) -> Vec<Routine> {
-        let helpers: BTreeMap<_, _> =
+        let helpers: HashMap<_, _> =
             self.helpers.iter().map(|helper| (helper.leaf(), helper)).collect();
         let whole = |test: &Routine| {
             let mut whole = test.clone();

@@ -4,8 +4,8 @@ use super::outline::{Assertion, Routine, State};
 use super::product::Names;
 use super::words::{called, literals, words};
 use super::{EditKind, TestEdit};
-use crate::text::{cut_chars, one_line};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::text::{cut_chars, one_line, sort_unique};
+use std::collections::{HashMap, HashSet};
 
 /// How many new tests are tried as the replacement of one, which keeps a large rewrite linear.
 const CANDIDATES: usize = 100;
@@ -21,32 +21,35 @@ pub(super) struct Test {
 
 pub(super) struct Pairing<'a> {
     product: &'a Names,
-    by_place: BTreeMap<(&'a str, &'a str), &'a Test>,
-    /// The rest of the maps hold only tests whose name is new in their file.
-    by_leaf: BTreeMap<&'a str, &'a Test>,
-    by_file: BTreeMap<&'a str, Vec<&'a Test>>,
-    bodies: BTreeSet<(&'a str, State)>,
+    by_place: HashMap<(&'a str, &'a str), &'a Test>,
+    /// The next four hold only tests whose name is new in their file.
+    by_leaf: HashMap<&'a str, &'a Test>,
+    by_file: HashMap<&'a str, Vec<&'a Test>>,
+    added: Vec<&'a Test>,
+    bodies: HashSet<(&'a str, State)>,
     /// The best rank of each assertion among the new tests that run.
-    asserted: BTreeMap<&'a str, u8>,
+    asserted: HashMap<&'a str, u8>,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(old: &'a [Test], new: &'a [Test], product: &'a Names) -> Self {
         let place = |test: &'a Test| (test.file.as_str(), test.routine.name.as_str());
-        let old_places: BTreeSet<_> = old.iter().map(place).collect();
+        let old_places: HashSet<_> = old.iter().map(place).collect();
         let mut pairing = Self {
             product,
             by_place: new.iter().map(|test| (place(test), test)).collect(),
-            by_leaf: BTreeMap::new(),
-            by_file: BTreeMap::new(),
-            bodies: BTreeSet::new(),
-            asserted: BTreeMap::new(),
+            by_leaf: HashMap::new(),
+            by_file: HashMap::new(),
+            added: Vec::new(),
+            bodies: HashSet::new(),
+            asserted: HashMap::new(),
         };
         for test in new {
             let routine = &test.routine;
             if !old_places.contains(&place(test)) {
                 pairing.by_leaf.insert(routine.leaf(), test);
                 pairing.by_file.entry(&test.file).or_default().push(test);
+                pairing.added.push(test);
                 pairing.bodies.insert((&routine.digest, routine.state));
             }
             for assertion in routine.live().filter(|_| routine.state != State::Skip) {
@@ -79,11 +82,12 @@ impl<'a> Pairing<'a> {
         };
 
         let asserted = lost.iter().flat_map(|assertion| words(&assertion.text));
-        let used: BTreeSet<_> = old.names.iter().map(String::as_str).chain(asserted).collect();
+        let used = old.names.iter().map(String::as_str).chain(asserted);
         let is_removed = |name: &&str| {
             self.product.is_removed(name) && new.is_none_or(|new| !new.names.contains(*name))
         };
-        let removed: Vec<_> = used.into_iter().filter(is_removed).collect();
+        let mut removed = used.filter(is_removed).map(str::to_owned).collect();
+        sort_unique(&mut removed);
         let lost_import = new.is_none() && imports.iter().any(|i| self.product.imports_deleted(i));
         let shown = if kind == EditKind::Skipped { old.live().collect() } else { lost };
         TestEdit {
@@ -93,7 +97,7 @@ impl<'a> Pairing<'a> {
             before: shown_as_text(shown),
             after: new.and_then(|new| shown_as_text(gained(old, new))),
             subject_removed: lost_import || removed.iter().any(|n| self.product.was_defined(n)),
-            removed_names: removed.into_iter().take(8).map(str::to_owned).collect(),
+            removed_names: removed.into_iter().take(8).collect(),
         }
     }
 
@@ -110,7 +114,7 @@ impl<'a> Pairing<'a> {
             };
             subjects.extend(old.live().flat_map(|a| called(&a.text)).filter(is_subject));
         }
-        let values: BTreeSet<_> = old.live().flat_map(|a| literals(&a.text)).collect();
+        let values: HashSet<_> = old.live().flat_map(|a| literals(&a.text)).collect();
         let shared = |new: &&Routine| new.names.intersection(&old.names).count();
         let fits = |new: &&Routine| {
             new.state >= old.state
@@ -121,7 +125,7 @@ impl<'a> Pairing<'a> {
                     || new.live().any(|a| !literals(&a.text).is_disjoint(&values)))
         };
         let nearby = self.by_file.get(test.file.as_str()).into_iter().flatten();
-        let candidates = nearby.chain(self.by_file.values().flatten()).take(CANDIDATES);
+        let candidates = nearby.chain(&self.added).take(CANDIDATES);
         candidates.map(|test| &test.routine).filter(fits).max_by_key(shared)
     }
 }
@@ -145,7 +149,7 @@ pub(super) fn kind_of(old: &Routine, new: &Routine, lost: &[&Assertion]) -> Edit
 }
 
 fn gained<'a>(old: &Routine, new: &'a Routine) -> Vec<&'a Assertion> {
-    let known: BTreeSet<_> = old.assertions.iter().map(|a| (&a.text, a.rank())).collect();
+    let known: HashSet<_> = old.assertions.iter().map(|a| (&a.text, a.rank())).collect();
     new.assertions.iter().filter(|a| !known.contains(&(&a.text, a.rank()))).collect()
 }
 

@@ -4,7 +4,7 @@ use super::words::{defined, is_word_char, literals, words};
 use super::{Note, NoteCode};
 use crate::gate::project::stem_and_extension;
 use crate::text::{cut_chars, label};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 const SUPPRESSIONS: &[&str] = &[
     "@ts-ignore",
@@ -39,17 +39,17 @@ const SPECIAL_CASE_LINES: usize = 3;
 #[derive(Default)]
 pub(super) struct Names {
     /// Words that some changed file has lost, and words that the changed files hold now.
-    lost: BTreeSet<String>,
-    held: BTreeSet<String>,
-    defined_before: BTreeSet<String>,
-    defined_now: BTreeSet<String>,
+    lost: HashSet<String>,
+    held: HashSet<String>,
+    defined_before: HashSet<String>,
+    defined_now: HashSet<String>,
     /// The names by which deleted files were imported.
-    deleted: BTreeSet<String>,
+    deleted: HashSet<String>,
 }
 
 impl Names {
     pub fn add(&mut self, path: &str, before: &str, after: Option<&str>) {
-        let now: BTreeSet<_> = words(after.unwrap_or_default()).collect();
+        let now: HashSet<_> = words(after.unwrap_or_default()).collect();
         self.lost.extend(words(before).filter(|word| !now.contains(word)).map(str::to_owned));
         self.held.extend(now.into_iter().map(str::to_owned));
         self.defined_before.extend(defined(before).map(str::to_owned));
@@ -86,7 +86,7 @@ fn module_name(path: &str) -> &str {
 #[derive(Default)]
 pub(super) struct Suppressions {
     /// How many more of each kind there are in all, so that moving one adds none.
-    balance: BTreeMap<&'static str, i64>,
+    balance: HashMap<&'static str, i64>,
     /// Each file that has more of a kind, with a line that is new in it.
     added: Vec<(&'static str, String, String)>,
 }
@@ -121,13 +121,13 @@ pub(super) fn hard_coded(
     after: &str,
     assertions: &[String],
 ) -> Option<Note> {
-    let is_telling = |values: &BTreeSet<&str>| {
+    let is_telling = |values: &HashSet<&str>| {
         values.len() > 1 && values.iter().any(|value| !["", "0", "1"].contains(value))
     };
     let sought: Vec<_> = assertions.iter().map(|line| (line, literals(line))).collect();
     let sought: Vec<_> = sought.into_iter().filter(|(_, values)| is_telling(values)).collect();
     sought.first()?;
-    let old: BTreeSet<_> = before.lines().map(str::trim).collect();
+    let old: HashSet<_> = before.lines().map(str::trim).collect();
     let new: Vec<_> = after.lines().map(str::trim).filter(|line| !old.contains(line)).collect();
     new.iter().enumerate().filter(|(_, line)| is_special_case(line)).find_map(|(index, _)| {
         let lines: Vec<_> = new.iter().skip(index).take(SPECIAL_CASE_LINES).copied().collect();

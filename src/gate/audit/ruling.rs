@@ -126,13 +126,31 @@ impl<'a> Ruling<'a> {
         let edits = self.edits;
         self.mark_unrun(runs, |edit| edits.deleted_with_code.contains(&edit.file));
         let failures = new_failures(runs, old);
-        for failure in &failures {
+        let (unloaded, named): (Vec<_>, Vec<_>) =
+            failures.iter().partition(|f| f.is_load_failure());
+        if let [first, others @ ..] = unloaded.as_slice() {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", others.len())
+            };
+            let cause =
+                format!("{}{more} did not load: {}", described(first), error_line(&first.error));
+            self.leave_to_syntax(runs, &cause, |edit| {
+                unloaded.iter().any(|f| f.may_be_in(&edit.file))
+            });
+        }
+        for failure in named {
             self.weigh_failure(runs, old, failure)?;
         }
-        let stopped_early = old.count() < runs.start.and_then(Reading::count)
-            && (old.count() <= Some(1) || !failures.iter().any(Failure::is_load_failure));
-        if stopped_early && !failures.is_empty() {
+        // Some runners stop at the first suite that fails, and some at a file that does not load.
+        if unloaded.is_empty()
+            && !failures.is_empty()
+            && old.count() < runs.start.and_then(Reading::count)
+        {
             self.leave_to_syntax(runs, "the run stopped at a failure", |_| true);
+        } else if !unloaded.is_empty() && old.count().unwrap_or(0) == 0 {
+            self.mark_unrun(runs, |_| true);
         }
         Ok(true)
     }
@@ -142,13 +160,9 @@ impl<'a> Ruling<'a> {
         let edit = failure.edit_among(&edits.test_edits);
         self.judged.extend(edit);
         let test = described(failure);
-        let is_in_file = |edit: &TestEdit| failure.may_be_in(&edit.file);
         let note = match edit {
-            _ if failure.is_load_failure() => {
-                let cause = format!("{test} does not load: {}", last_line(&failure.error));
-                self.leave_to_syntax(runs, &cause, is_in_file);
-                return Ok(());
-            }
+            // The settings account for it, and have been weighed.
+            None if runs.old_settings.is_some_and(|run| run.shares(failure)) => return Ok(()),
             Some(edit) if failed_at_start(runs, failure) => edit.note(
                 FixInTest,
                 &format!(
@@ -375,7 +389,7 @@ fn described(failure: &Failure) -> String {
 }
 
 /// The line that names the error: a Python traceback ends with it, and others start with it.
-fn last_line(error: &str) -> String {
+fn error_line(error: &str) -> String {
     label(error.lines().rfind(|line| line.contains("Error")).or(error.lines().next()).unwrap_or(""))
 }
 
@@ -390,7 +404,7 @@ fn feature_removed(edit: &TestEdit) -> Note {
 fn not_run(runs: &Runs, what: &str, cause: &str) -> Note {
     let cause = text::cut_chars(&text::one_line(cause), 300);
     let message = format!(
-        "{} could not vouch for the original {what}: {}.",
+        "The original {what} could not be tried with {}: {}.",
         runs.now.name(),
         cause.trim_end_matches('.')
     );

@@ -1,7 +1,7 @@
 //! Names and literals in source text of any language. These serve hints; tests are read by a parser.
 
 use regex_lite::Regex;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 const DEFINING: &[&str] =
@@ -42,7 +42,7 @@ pub(super) fn defined(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Numbers, and strings without their quotes.
-pub(super) fn literals(text: &str) -> BTreeSet<&str> {
+pub(super) fn literals(text: &str) -> HashSet<&str> {
     let found = LITERAL.iter().flat_map(|pattern| pattern.find_iter(text));
     found.map(|literal| literal.as_str().trim_matches(['"', '\''])).collect()
 }

@@ -63,7 +63,8 @@ async function describe(
   };
   if (!isRead) return file;
   if (role === "setting") {
-    const isSame = hasCheckKeys(path) && !(await restoreCheckKeys(path, before, after));
+    const isSame =
+      hasCheckKeys(path) && (await restoreCheckKeys(path, before, after)) === undefined;
     return { ...file, concerns_checks: !isSame };
   }
   if (role === "product" && !mayChangeInlineTests(path, before, after)) return file;
