@@ -538,7 +538,11 @@ export type HandoffWork = { "type": "post_task", task_id: string, task: Finished
 /**
  * What only a hook reports.
  */
-export type HookEvent = { "type": "hook_prompt", text: string, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
+export type HookEvent = { "type": "hook_prompt", text: string, 
+/**
+ * It was our own message before the host hid a secret in it.
+ */
+echo?: boolean, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
 
 export type HookStop = { text: string, timeout_seconds: number, 
 /**
