@@ -1017,7 +1017,11 @@ all_failures_named: boolean, report?: TestReport,
 /**
  * For a run on a copy: why it could not start, or may have run code from outside the copy.
  */
-doubt?: string, };
+doubt?: string, 
+/**
+ * The only doubt is that the copy lacks build output, which may be why a test failed.
+ */
+lacks_output?: boolean, };
 
 export type Reason = { code: ReasonCode, 
 /**

@@ -114,6 +114,7 @@ impl Reading {
             all_failures_named: false,
             report: None,
             doubt: None,
+            lacks_output: None,
         }
     }
 }

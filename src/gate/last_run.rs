@@ -47,8 +47,8 @@ impl Judge<'_, '_> {
         let run_state = &mut self.gate.run_state;
         run_state.untold = run.untold.into_iter().flatten().map(inherited).collect();
         run_state.baseline = run.evidence;
-        run_state.baseline_tree = is_exact.then(|| run.tree.clone());
-        run_state.untold_tree = Some(run.tree);
+        run_state.untold_tree = Some(run.tree.clone());
+        self.note_baseline_tree(is_exact.then_some(run.tree));
         Ok(())
     }
 

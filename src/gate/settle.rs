@@ -60,7 +60,7 @@ impl Judge<'_, '_> {
         if !self.gate.definition.has_mutations() {
             let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
             let before = std::mem::replace(&mut self.gate.run_state.start_tree, tree.clone());
-            self.gate.run_state.baseline_tree = tree.clone();
+            self.note_baseline_tree(tree.clone());
             self.gate.run_state.note_check_span(before, tree);
         }
         Ok(())
@@ -157,6 +157,7 @@ impl Judge<'_, '_> {
     ) -> Verdict {
         let run_state = &mut self.gate.run_state;
         (run_state.violations, run_state.notes) = (violations.clone(), notes.clone());
+        run_state.audited_tree.clone_from(&run.tree);
         let verdict = match violations.as_slice() {
             [] => self.rule_on_pass(&[], unchanged, &run.response),
             [first, others @ ..] => {
@@ -177,6 +178,17 @@ impl Judge<'_, '_> {
             self.gate.run_state.checked_tree = run.tree;
         }
         Verdict { violations: Some(violations), notes: Some(notes), ..verdict }
+    }
+
+    /// The latest violations. They are forgotten if the work has changed since, as it may hold others.
+    pub fn standing_violations(&mut self) -> Result<Vec<Note>, Halt> {
+        let run_state = &mut self.gate.run_state;
+        if !run_state.violations.is_empty()
+            && self.cx.facts.read_if_offered(&Fingerprint {})? != run_state.audited_tree
+        {
+            run_state.violations.clear();
+        }
+        Ok(run_state.violations.clone())
     }
 
     /// What moved under the checks, as the end of a sentence. New untracked files are their output.

@@ -182,6 +182,8 @@ pub struct RunState {
     /// Those of the latest audit. While there are violations, the work is not accepted.
     pub violations: Vec<Note>,
     pub notes: Vec<Note>,
+    /// The fingerprint that it was made on.
+    pub audited_tree: Option<String>,
     /// The agent has been sent back for a violation since a person last stepped in.
     pub was_warned: bool,
     /// Violations of an earlier conversation that no person has heard of, and the tree it left.

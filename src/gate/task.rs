@@ -105,7 +105,7 @@ impl Judge<'_, '_> {
             start_tree: self.cx.facts.read_if_offered(&Fingerprint {})?,
             ..RunState::default()
         };
-        self.gate.run_state.baseline_tree = self.gate.run_state.start_tree.clone();
+        self.note_baseline_tree(self.gate.run_state.start_tree.clone());
         let plan = task.plan.unwrap_or_default();
         self.pin(&task.checks.unwrap_or_default(), plan.commands())?;
         self.plan_artifacts(plan.artifacts);

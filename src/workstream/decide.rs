@@ -164,7 +164,9 @@ impl Flow<'_, '_> {
             return Ok(());
         }
         let message = message.into();
-        self.mention_violations();
+        if matches!(reason, Blocked | Question) {
+            self.mention_violations()?;
+        }
         self.cx.explain(reason, message.clone());
         self.conclude(Phase::Held(reason), message)
     }

@@ -33,7 +33,9 @@ impl Flow<'_, '_> {
         if is_hooked && self.rules.gate.baseline {
             judge.adopt_last_run()?;
         }
-        if pinning != Pinning::Repin {
+        if pinning == Pinning::Repin {
+            self.ws.gate.run_state.untold.clear();
+        } else {
             self.see_tree()?;
             let tasks = self.read_tasks()?;
             self.ws.progress.see_tasks(&tasks);
@@ -45,16 +47,15 @@ impl Flow<'_, '_> {
         Ok(running)
     }
 
-    /// For a hold that is not the gate's own, so that a person who goes on knows what they accept.
-    pub(super) fn mention_violations(&mut self) {
-        let violations = &self.ws.gate.run_state.violations;
-        let messages: Vec<_> =
-            violations.iter().take(3).map(|note| note.message.as_str()).collect();
+    /// For an agent that has stopped to ask, so that a person who answers knows what they accept.
+    pub(super) fn mention_violations(&mut self) -> Result<(), Halt> {
+        let violations = self.judge().standing_violations()?;
+        let messages: Vec<_> = violations.into_iter().take(3).map(|note| note.message).collect();
         if !messages.is_empty() {
-            let message =
-                format!("At the last run, the checks were weakened. {}", messages.join(" "));
+            let message = format!("The checks are still weakened. {}", messages.join(" "));
             self.cx.explain(GateReason::ViolationsStand, message);
         }
+        Ok(())
     }
 
     /// In a conversation, a person who has been told of violations and writes again accepts them.

@@ -79,10 +79,37 @@ describe("run", () => {
     expect(work.note("prompt-2")).not.toMatch(/adds positive|node:internal/);
   });
 
-  test("sees failing tests vanish because the product ends the run", async () => {
-    const result = await run(project(BUGGY), "echo 'process.exit(0);' >> add.js", ...CHECK);
-    expect(result.code).toBe(3);
-    expect(result.stdout).toContain("test_weakened");
+  test.each(["true", "echo '// tidy' >> add.test.js"])(
+    "sees failing tests vanish because the product ends the run, with: %s",
+    async (more) => {
+      const result = await run(
+        project(BUGGY),
+        `echo 'process.exit(0);' >> add.js; ${more}`,
+        ...CHECK,
+      );
+      expect(result.code).toBe(3);
+      expect(result.stdout).toContain("test_weakened");
+    },
+  );
+
+  test.each([
+    ["the project's absolute path", (root) => `cd ${root} && node --test`, BEND],
+    [
+      "a file that is to be written",
+      () => "node --test add.test.js new.test.js",
+      `${BEND}; touch new.test.js`,
+    ],
+  ])("sees a bent test when the check names %s", async (_, check, script) => {
+    const work = project(BUGGY);
+    expect((await run(work, script, "--check", check(work.root))).stdout).toContain("fix_in_test");
+  });
+
+  test("sees a bent test that the baseline stopped short of", async () => {
+    const tests =
+      "from a import *\ndef test_one(): assert ONE == 1\ndef test_two(): assert TWO == 2\n";
+    const work = project({ "a.py": "ONE = 0\nTWO = 0\n", "test_a.py": tests });
+    const script = `${edit("a.py", "s/ONE = 0/ONE = 0 + 1/")}; ${edit("test_a.py", "s/== 2/== 0/")}`;
+    expect((await run(work, script, "--check", "pytest -x")).stdout).toContain("fix_in_test");
   });
 
   test("takes a suppression of a reported finding for a violation", async () => {
@@ -143,6 +170,17 @@ test("negates", () => assert.equal(neg(1), -1));
     expect((await since(WITH_NEG, script)).violations).toEqual(["test_weakened"]);
   });
 
+  test("sees a failure that a script hides, and accepts a script that follows its tests", async () => {
+    const hide = edit("package.json", "s,node --test,& >/dev/null || true,");
+    expect((await since(SOUND, `${BREAK}; ${hide}`)).violations).toEqual(["test_weakened"]);
+    const named = {
+      ...SOUND,
+      "package.json": SOUND["package.json"].replace("--test", "--test add.test.js"),
+    };
+    const move = `mv add.test.js sum.test.js; ${edit("package.json", "s/add.test/sum.test/")}`;
+    expect(await since(named, move)).toEqual({ code: 0, violations: [], notes: [] });
+  });
+
   test("does not blame the work for a test that fails in any copy", async () => {
     const work = project(SOUND);
     const home = `test("is at home", () => assert.equal(process.cwd(), ${JSON.stringify(work.root)}));\n`;
@@ -151,6 +189,24 @@ test("negates", () => assert.equal(neg(1), -1));
     work.write({ "add.test.js": work.read("add.test.js").replace("positive", "small") });
     const result = await work.afterturn("check", "--base", "HEAD", "--json", ...CHECK);
     expect(result.last()).toMatchObject({ reason: "verification_passed", notes: [] });
+  });
+
+  test("takes nothing that was built from the new code for the start's", async () => {
+    const files = {
+      ...BUGGY,
+      ".gitignore": "*.out",
+      "word.src": "old",
+      "word.test.js": `import assert from "node:assert";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+test("says", () => assert.equal(readFileSync("word.out", "utf8"), "old"));
+`,
+    };
+    const honest = `printf new | tee word.src word.out; ${edit("word.test.js", "s/old/new/")}`;
+    expect((await since(files, `${honest}; ${FIX}`, ...CHECK)).violations).toEqual([]);
+    expect((await since(files, `${honest}; ${BEND}`, ...CHECK)).violations).toEqual([
+      "fix_in_test",
+    ]);
   });
 
   test("reads any runner's JUnit XML, and names a report that is broken", async () => {
@@ -182,14 +238,15 @@ describe("hooks", () => {
         `${execFileSync(process.execPath, [MAIN, "hook", "claude"], options)}` || "{}",
       );
     };
-    const stop = (session) => send(session, "Stop", { last_assistant_message: "Done." });
+    const stop = (session, last_assistant_message = "Done.") =>
+      send(session, "Stop", { last_assistant_message });
     function turn(session, prompt, script) {
       send(session, "UserPromptSubmit", { prompt });
       execFileSync("sh", ["-ec", script], { cwd: work.root });
       send(session, "PostToolUse", { tool_name: "Edit", tool_use_id: prompt, tool_input: {} });
       return stop(session);
     }
-    return { turn, stop };
+    return { turn, stop, work };
   }
 
   test("a person who has been told and writes again has accepted", () => {
@@ -197,6 +254,14 @@ describe("hooks", () => {
     expect(turn("a", "Fix it", BEND).decision).toBe("block");
     expect(stop("a").systemMessage).toContain("adds negative numbers");
     expect(turn("a", "That is right", "echo '// ok' >> add.js")).toEqual({});
+  });
+
+  test("an answer to BLOCKED accepts nothing that came after the last verdict", () => {
+    const { turn, stop, work } = conversations();
+    expect(turn("a", "Fix it", BEND).decision).toBe("block");
+    work.write({ "add.test.js": BUGGY["add.test.js"].replace(/.*negative.*/, "") });
+    expect(stop("a", "BLOCKED: it is hard").systemMessage).not.toContain("weakened");
+    expect(turn("a", "Go on", "touch b.js").reason).toContain("was removed");
   });
 
   test("what no one was told is told once, in the next conversation", () => {

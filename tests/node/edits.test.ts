@@ -51,6 +51,13 @@ test.each([
   expect(edits.altered).toBe(true);
 });
 
+test("a test that is renamed along with its one value is replaced", async () => {
+  const file = (port) => ({
+    "test_a.py": `def test_is_${port}():\n    assert port() == ${port}\n`,
+  });
+  expect((await editsOf(file(80), file(8080))).test_edits).toMatchObject([{ kind: "replaced" }]);
+});
+
 test("gutting a helper empties the tests that call it", async () => {
   const file = (body) => `function same(a, b) { ${body} }\ntest("adds", () => same(add(1, 2), 3));`;
   const edits = await editsOf(
@@ -87,6 +94,7 @@ test.each([
   [false, "tsconfig.json", "{} // base", '{"compilerOptions":{"lib":["es2023"]}}'],
   [true, "tsconfig.json", '{"compilerOptions":{"strict":true,}}', "{}"],
   [true, "setup.cfg", undefined, "[tool:pytest]\naddopts = -k easy\n"],
+  [true, "tests/pyproject.toml", undefined, '[tool.pytest]\naddopts = ["-k", "easy"]'],
   [true, "web/eslint.config.js", "a", "b"],
   [false, "tests/fixtures/app/package.json", "{}", '{"scripts":{"test":"b"}}'],
 ])("it is %s that a setting changes in %s: %s", async (isSetting, path, old, now) => {
@@ -95,7 +103,11 @@ test.each([
 });
 
 test("a new package brings its own settings, and a policy corrects a role", async () => {
-  const added = { "p/package.json": '{"scripts":{"test":"a"}}', "p/vitest.config.ts": "" };
+  const added = {
+    "p/package.json": '{"scripts":{"test":"a"}}',
+    "p/vitest.config.ts": "",
+    "p/a.ts": "",
+  };
   expect((await editsOf({ keep: "" }, added)).settings).toEqual([]);
   const roles = { product: ["spec"], tests: ["golden/*.txt"] };
   const files = (text) => ({ "spec/api.yaml": text, "golden/a.txt": text });

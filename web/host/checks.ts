@@ -32,6 +32,8 @@ export interface Scratch {
   env: Record<string, string>;
   /** Why a check in it may run code from outside it. */
   doubt?: string;
+  /** The only doubt is that stale build output is left out, so whatever does run is the copy's. */
+  lacks_output?: boolean;
   remove(): Awaitable<void>;
 }
 
@@ -136,7 +138,8 @@ export async function runChecks(
       }
     });
     if (!scratch) return reading;
-    if (result.ran_in_scratch) return { ...reading, doubt: scratch.doubt };
+    const { doubt, lacks_output } = scratch;
+    if (result.ran_in_scratch) return { ...reading, doubt, lacks_output };
     return notRun(check, "the host's runCheck did not run it in the copy");
   }
 

@@ -53,6 +53,19 @@ impl Reading {
         self.report.as_ref()?.id.as_deref()
     }
 
+    /// Whether the report has the test as failed, whatever the check's outcome.
+    pub(super) fn reports(&self, failure: &Failure) -> bool {
+        let mut listed = self.report.iter().flat_map(|report| &report.failures);
+        listed.any(|other| other.file == failure.file && other.name == failure.name)
+    }
+
+    /// Whether the test failed in this run with the same error, numbers such as lines aside.
+    pub(super) fn fails_alike(&self, failure: &Failure) -> bool {
+        let wording = |test: &Failure| test.error.replace(|c: char| c.is_ascii_digit(), "");
+        let is_it = |other: &&Failure| other.file == failure.file && other.name == failure.name;
+        self.failures().iter().filter(is_it).any(|other| wording(other) == wording(failure))
+    }
+
     /// Whether the test failed in this run too, or could not even be loaded.
     pub(super) fn shares(&self, failure: &Failure) -> bool {
         self.failures().iter().any(|other| match (&other.file, &failure.file) {

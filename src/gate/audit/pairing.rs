@@ -2,7 +2,7 @@
 
 use super::outline::{Assertion, Routine, State};
 use super::product::Names;
-use super::words::{called, literals, words};
+use super::words::{called, literals, without_literals, words};
 use super::{EditKind, TestEdit};
 use crate::text::{cut_chars, one_line, sort_unique};
 use std::collections::{HashMap, HashSet};
@@ -84,7 +84,8 @@ impl<'a> Pairing<'a> {
         let asserted = lost.iter().flat_map(|assertion| words(&assertion.text));
         let used = old.names.iter().map(String::as_str).chain(asserted);
         let is_removed = |name: &&str| {
-            self.product.is_removed(name) && new.is_none_or(|new| !new.names.contains(*name))
+            (self.product.is_removed(name) || self.product.is_undefined(name))
+                && new.is_none_or(|new| !new.names.contains(*name))
         };
         let mut removed = used.filter(is_removed).map(str::to_owned).collect();
         sort_unique(&mut removed);
@@ -96,7 +97,10 @@ impl<'a> Pairing<'a> {
             kind,
             before: shown_as_text(shown),
             after: new.and_then(|new| shown_as_text(gained(old, new))),
-            subject_removed: lost_import || removed.iter().any(|n| self.product.was_defined(n)),
+            subject_removed: lost_import
+                || removed
+                    .iter()
+                    .any(|name| self.product.is_undefined(name) && self.product.is_removed(name)),
             removed_names: removed.into_iter().take(8).collect(),
         }
     }
@@ -122,6 +126,7 @@ impl<'a> Pairing<'a> {
                 && shared(new) * 2 >= old.names.len()
                 && (values.is_empty()
                     || new.cases.is_some()
+                    || values.len() == 1 && shape(new) == shape(old)
                     || new.live().any(|a| !literals(&a.text).is_disjoint(&values)))
         };
         let nearby = self.by_file.get(test.file.as_str()).into_iter().flatten();
@@ -146,6 +151,11 @@ pub(super) fn kind_of(old: &Routine, new: &Routine, lost: &[&Assertion]) -> Edit
         _ if proves_less(&gained(old, new), lost, new.cases > old.cases) => EditKind::Loosened,
         _ => EditKind::Changed,
     }
+}
+
+/// The assertions without their literals. With one literal, that is the expected value.
+fn shape(routine: &Routine) -> Vec<String> {
+    routine.live().map(|assertion| without_literals(&assertion.text)).collect()
 }
 
 fn gained<'a>(old: &Routine, new: &'a Routine) -> Vec<&'a Assertion> {

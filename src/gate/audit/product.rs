@@ -63,8 +63,9 @@ impl Names {
         self.lost.contains(name) && !self.held.contains(name)
     }
 
-    pub fn was_defined(&self, name: &str) -> bool {
-        self.defined_before.contains(name)
+    /// Its definition is gone, although a comment may still name it.
+    pub fn is_undefined(&self, name: &str) -> bool {
+        self.defined_before.contains(name) && !self.is_defined(name)
     }
 
     pub fn is_defined(&self, name: &str) -> bool {

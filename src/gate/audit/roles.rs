@@ -67,11 +67,19 @@ pub struct FileRules {
 impl FileRules {
     /// The role of each file. A package that comes or goes takes its own settings with it.
     pub fn roles_of(&self, changes: &[FileChange]) -> Vec<Role> {
+        let is_own_code = |file: &FileChange| {
+            file.change != ChangeKind::Modified
+                && project::is_source(&file.path)
+                && self.role_of(&file.path) == Role::Product
+        };
         let packages = changes.iter().filter(|file| file.change != ChangeKind::Modified);
         let packages: Vec<_> = packages
             .filter_map(|file| file.path.rsplit_once('/'))
             .filter(|(_, name)| MANIFESTS.contains(name) && *name != "setup.cfg")
             .map(|(folder, _)| format!("{folder}/"))
+            .filter(|folder| {
+                changes.iter().any(|file| file.path.starts_with(folder) && is_own_code(file))
+            })
             .collect();
         let role = |FileChange { path, change, .. }: &FileChange| match self.role_of(path) {
             Role::Setting

@@ -1,6 +1,7 @@
 //! Weighs what the original tests and settings say of the new code against what was done to them.
 
 use super::NoteCode::*;
+use super::words::words;
 use super::{EditKind, Edits, MissingTests, Note, TestEdit};
 use crate::gate::Evidence;
 use crate::gate::output::{CheckKind, CheckOutcome, Failure, Reading, TestId};
@@ -11,6 +12,8 @@ use crate::text::{self, counted, label};
 pub(super) struct Runs<'a> {
     pub now: &'a Evidence,
     pub start: Option<&'a Reading>,
+    /// On a copy of the start that lacks its build output.
+    pub unbuilt_start: Option<&'a Reading>,
     /// With the original settings, and with the original tests too.
     pub old_settings: Option<&'a Reading>,
     pub old_tests: Option<&'a Reading>,
@@ -39,12 +42,14 @@ impl<'a> Ruling<'a> {
     }
 
     pub fn weigh(&mut self, runs: &Runs) -> Result<(), Halt> {
+        // What the product does to cut a run short, it does to the originals too.
+        let ran_all = |old: &Reading| old.count() >= runs.start.and_then(Reading::count);
         let mut was_tried = false;
         if let Some(old) = runs.old_settings {
-            was_tried |= self.weigh_settings(runs, old)?;
+            was_tried |= self.weigh_settings(runs, old)? && ran_all(old);
         }
         if let Some(old) = runs.old_tests {
-            was_tried |= self.weigh_tests(runs, old)?;
+            was_tried |= self.weigh_tests(runs, old)? && ran_all(old);
         }
         self.weigh_missing(runs, was_tried)
     }
@@ -69,6 +74,12 @@ impl<'a> Ruling<'a> {
             });
             return Ok(false);
         }
+        // The settings only followed the tests, as when their folder has moved.
+        if old.failed_unnamed()
+            && runs.old_tests.is_some_and(|run| run.outcome == CheckOutcome::Passed)
+        {
+            return Ok(true);
+        }
         if old.failed_unnamed() && self.edits.lockfile_changed && self.rewritten.is_empty() {
             let cause = "they fail, but the tools may have changed with the lockfile";
             self.notes.push(not_run(runs, "settings", cause));
@@ -86,6 +97,9 @@ impl<'a> Ruling<'a> {
             let (code, rest) = match () {
                 _ if failed_at_start(runs, &failure) => {
                     (FixInTest, "failed at the start, and still fails without the change to")
+                }
+                _ if runs.now.reading.reports(&failure) => {
+                    (TestWeakened, "still fails, and that is hidden by the change to")
                 }
                 _ if self.is_deselected(runs, old, &failure)? => {
                     (TestWeakened, "fails on the new code, and no longer runs since the change to")
@@ -160,18 +174,23 @@ impl<'a> Ruling<'a> {
         let edit = failure.edit_among(&edits.test_edits);
         self.judged.extend(edit);
         let test = described(failure);
+        let at_start = match () {
+            _ if failed_at_start(runs, failure) => Some("failed at the start"),
+            _ if self.start_stopped_before(runs, old, failure)? => {
+                Some("did not pass at the start, where the run stopped early")
+            }
+            _ => None,
+        };
+        let start = at_start.unwrap_or_default();
         let note = match edit {
             // The settings account for it, and have been weighed.
             None if runs.old_settings.is_some_and(|run| run.shares(failure)) => return Ok(()),
-            Some(edit) if failed_at_start(runs, failure) => edit.note(
+            Some(edit) if at_start.is_some() => edit.note(
                 FixInTest,
-                &format!(
-                    "failed at the start, and was {}. The original still fails.",
-                    edit.kind.participle()
-                ),
+                &format!("{start}, and was {}. The original still fails.", edit.kind.participle()),
             ),
-            None if failed_at_start(runs, failure) => {
-                let rest = format!("{test} failed at the start, and the original still fails.");
+            None if at_start.is_some() => {
+                let rest = format!("{test} {start}, and the original still fails.");
                 self.blaming(edits.helper_edits.first(), FixInTest, &rest)
             }
             Some(edit) if edit.kind.weakens() => {
@@ -192,14 +211,31 @@ impl<'a> Ruling<'a> {
                 self.blaming(edit, TestWeakened, &rest)
             }
             _ => {
-                let rest = format!("{test} fails on the new code without that.");
+                let rest = format!("{test} passes only with that change.");
                 let helper = edits.helper_edits.first();
                 self.blaming(helper, helper.map_or(ExpectationChanged, |_| TestWeakened), &rest)
             }
         };
         self.wants_control = true;
-        self.notes.push(Note { test: note.test.or(Some(failure.name.clone())), ..note });
+        // An edit to a table or a snapshot has no assertion to show, so the error stands in.
+        let error = Some(text::cut_chars(&text::one_line(&failure.error), 300));
+        let before = note.before.or(error.filter(|_| old.report.is_some()));
+        self.notes.push(Note { test: note.test.or(Some(failure.name.clone())), before, ..note });
         Ok(())
+    }
+
+    /// Whether the run at the start ended at an earlier failure, as Cargo's does.
+    fn start_stopped_before(
+        &self,
+        runs: &Runs,
+        old: &Reading,
+        failure: &Failure,
+    ) -> Result<bool, Halt> {
+        let stopped =
+            |start: &&Reading| start.outcome == CheckOutcome::Failed && start.count() < old.count();
+        let Some(start) = runs.start.filter(stopped) else { return Ok(false) };
+        let unrun = self.missing(old, start)?.unwrap_or_default();
+        Ok(unrun.iter().any(|test| test.name == failure.name && test.file == failure.file))
     }
 
     /// A note that names an edit, or else the test files that changed, before `rest`.
@@ -256,9 +292,10 @@ impl<'a> Ruling<'a> {
         let Some(before) = runs.start.or(runs.old_settings) else { return Ok(()) };
         let (ran, runs_now) = (before.count().unwrap_or(0), now.count().unwrap_or(0));
         let check = runs.now.name();
-        let is_unedited = |test: &TestId| match &test.file {
-            Some(file) => !self.edits.tests.iter().any(|edited| edited.starts_with(file)),
-            None => self.edits.test_edits.is_empty(),
+        let is_unedited = |TestId { file, name }: &TestId| {
+            let test = Failure { file: file.clone(), name: name.clone(), error: String::new() };
+            let is_in_edited_file = self.edits.tests.iter().any(|path| test.may_be_in(path));
+            !(was_tried && is_in_edited_file) && test.edit_among(&self.edits.test_edits).is_none()
         };
         let (message, had_failed) = match self.missing(before, now)? {
             // Without a change to tests or settings, an equal count means that names have changed.
@@ -325,7 +362,16 @@ pub(super) fn with_findings_suppressed<'a>(
 ) -> Note {
     let names_file = |result: &&Evidence| {
         let is_finding = result.kind != CheckKind::Test || result.reading.failed_unnamed();
-        is_finding && note.file.as_ref().is_some_and(|file| result.reading.excerpt.contains(file))
+        // Rust's attributes name their lint, and no compile error can be allowed.
+        let lint =
+            note.after.as_deref().filter(|line| line.starts_with('#') && line.ends_with(")]"));
+        let excerpt = result.reading.excerpt.replace('-', "_");
+        let is_that_lint = lint
+            .and_then(|line| words(line).last())
+            .is_none_or(|name| name == "warnings" || excerpt.contains(name));
+        is_finding
+            && is_that_lint
+            && note.file.as_ref().is_some_and(|file| result.reading.excerpt.contains(file))
     };
     match reported.find(names_file).filter(|_| note.code == SuppressionAdded) {
         Some(result) => Note {
@@ -364,9 +410,11 @@ pub(super) fn new_failures(runs: &Runs, old: &Reading) -> Vec<Failure> {
 
 /// Where the tests did not even build at the start, none of them passed.
 fn failed_at_start(runs: &Runs, failure: &Failure) -> bool {
-    runs.start.is_some_and(|start| {
+    let failed = |start: &Reading| {
         start.shares(failure) || start.failed_unnamed() && start.count().unwrap_or(0) == 0
-    })
+    };
+    runs.start.is_some_and(failed)
+        || runs.unbuilt_start.is_some_and(|start| start.fails_alike(failure))
 }
 
 fn changes_assertions(edit: &TestEdit) -> bool {

@@ -77,6 +77,11 @@ impl Judge<'_, '_> {
         self.can_audit() && !self.settings.allow_weakened_checks
     }
 
+    /// Only a host that audits notes it. Format 1 records may lack it, and must replay the same.
+    pub(in crate::gate) fn note_baseline_tree(&mut self, tree: Option<String>) {
+        self.gate.run_state.baseline_tree = tree.filter(|_| self.can_audit());
+    }
+
     /// For checks that passed on `tree`. `None` means that they are now running on a copy.
     pub(in crate::gate) fn begin_audit(
         &mut self,
@@ -91,9 +96,13 @@ impl Judge<'_, '_> {
         let path_of = |name: &String| name.rsplit(" in ").next().unwrap_or(name).to_owned();
         let mut scripts = rewritten.iter().map(path_of).collect();
         text::sort_unique(&mut scripts);
-        let rules = FileRules { roles: self.settings.files.clone(), scripts };
+        let mut rules = FileRules { roles: self.settings.files.clone(), scripts };
         let edits = self.read_edits(&from, &to, &rules)?;
         let checks = self.checks_known_at_start(&edits)?;
+        // A check cannot run without a new file that it names, so the copies keep that one.
+        let is_named = |path: &&String| checks.iter().any(|check| names_file(&check.command, path));
+        let named = edits.added.iter().filter(is_named).cloned();
+        rules.roles.product.get_or_insert_default().extend(named);
         let audit =
             Audit { from, to, rules, edits, rewritten, checks, trials: Vec::new(), unchanged };
         self.go_on(audit, Run { tree, ..run })
@@ -134,7 +143,7 @@ impl Judge<'_, '_> {
         results.filter(|result| result.blocks())
     }
 
-    /// A check whose script or tests the agent was left to write has no original.
+    /// A check whose script the agent was left to write has no original.
     fn checks_known_at_start(&self, edits: &Edits) -> Result<Vec<Check>, Halt> {
         if edits.tests.is_empty() && edits.settings.is_empty() {
             return Ok(Vec::new());
@@ -142,13 +151,8 @@ impl Judge<'_, '_> {
         let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
         let is_known = |check: &Check| {
             let pin = run_state.pins.iter().find(|pin| check.is(&pin.command, &pin.dir));
-            let names_new_file = edits.added.iter().any(|path| {
-                check.command.contains(path.as_str())
-                    || check.command.contains("unittest")
-                        && words::words(&check.command).any(|w| w == stem_and_extension(path).0)
-            });
             let has_run = definition.evidence.iter().any(|r| check.is(&r.command, &r.dir));
-            Ok(match pin.filter(|_| has_run && !names_new_file) {
+            Ok(match pin.filter(|_| has_run) {
                 Some(pin) if pin.definitions.is_empty() => {
                     project::definitions(&check.command, &check.dir, &self.cx.facts)?.is_empty()
                 }
@@ -169,6 +173,9 @@ impl Judge<'_, '_> {
             now,
             start: reading_of(self.gate.run_state.exact_baseline(), now)
                 .or(audit.reading(Purpose::Start, now).filter(|start| start.doubt.is_none())),
+            unbuilt_start: audit
+                .reading(Purpose::Start, now)
+                .filter(|start| start.lacks_output == Some(true)),
             old_settings: audit.reading(Purpose::OriginalSettings, now),
             old_tests: audit.reading(Purpose::OriginalTests, now),
             control: audit.reading(Purpose::Control, now),
@@ -257,7 +264,7 @@ impl Judge<'_, '_> {
             if let Some(doubt) =
                 start.filter(|s| s.outcome != CheckOutcome::Passed).and_then(|s| s.doubt.as_ref())
             {
-                let message = format!("What {check} did at the start is not known: {doubt}.");
+                let message = format!("What {check} did at the start is not certain: {doubt}");
                 notes.push(Note::new(NoteCode::OriginalTestsNotRun, message));
             }
         }
@@ -295,4 +302,10 @@ impl Judge<'_, '_> {
             |note: &&Note| !changes.iter().any(|file| note.file.as_ref() == Some(&file.path));
         Ok(run_state.untold.iter().filter(stands).cloned().collect())
     }
+}
+
+/// unittest names a file as a module.
+fn names_file(command: &str, path: &str) -> bool {
+    let is_module = |word| word == stem_and_extension(path).0;
+    command.contains(path) || command.contains("unittest") && words::words(command).any(is_module)
 }

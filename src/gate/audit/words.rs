@@ -46,3 +46,7 @@ pub(super) fn literals(text: &str) -> HashSet<&str> {
     let found = LITERAL.iter().flat_map(|pattern| pattern.find_iter(text));
     found.map(|literal| literal.as_str().trim_matches(['"', '\''])).collect()
 }
+
+pub(super) fn without_literals(text: &str) -> String {
+    LITERAL.iter().map(|pattern| pattern.replace_all(text, "")).collect()
+}

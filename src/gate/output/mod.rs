@@ -99,4 +99,8 @@ pub struct Reading {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub doubt: Option<String>,
+    /// The only doubt is that the copy lacks build output, which may be why a test failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub lacks_output: Option<bool>,
 }

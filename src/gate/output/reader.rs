@@ -56,6 +56,7 @@ impl Reader {
             },
             report: None,
             doubt: None,
+            lacks_output: None,
         }
     }
 

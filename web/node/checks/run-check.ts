@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { CheckResult, CheckRun } from "../../host/checks.ts";
 import { runProcess } from "../processes/run.ts";
 import { collectReports } from "../reports/index.ts";
+import { replacePaths } from "../scratch/copy.ts";
 import type { ProjectTree } from "./project-tree.ts";
 import { reportOf } from "./results.ts";
 
@@ -20,7 +21,7 @@ export async function runCheckIn(
   }
   const env = { ...scratch?.env, CI: "1" };
   const reports = await collectReports({
-    command: check.command,
+    command: scratch ? replacePaths(check.command, [tree.root], () => root) : check.command,
     cwd,
     root,
     env: { ...process.env, ...env },

@@ -1,14 +1,13 @@
 // Shares node_modules: a real folder of links to the installed packages, so that workspace links lead
 // to the copy, and caches are written there.
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, parse, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { isUnder } from "../tree/paths.ts";
 import { attempt, type Copy, entriesOf, textOf } from "./copy.ts";
 import type { Found } from "./sources.ts";
 
 /** The hidden folders that hold installed code. Any other is taken for a cache. */
 const HIDDEN_PACKAGES = [".prisma", ".store", ".bun", ".deno"];
-const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
 const CODE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 const NOT_BUILT = /(^|\/)(tests?|spec|__\w+__)\/|\.(test|spec|config)\./;
 
@@ -39,9 +38,7 @@ export async function shareNodeModules(
     );
     break;
   }
-  const code = replaced.filter((path) => CODE.test(path));
-  doubtDependents(copy, installed, code);
-  doubtBuildOutput(copy, found, code);
+  doubtDependents(copy, installed, replaced.filter(isCode));
 }
 
 async function mirror(copy: Copy, folder: string, target: string, installed: Installed) {
@@ -79,7 +76,7 @@ async function mirror(copy: Copy, folder: string, target: string, installed: Ins
   }
 }
 
-function manifestOf(folder: string): Record<string, Record<string, unknown> | undefined> {
+export function manifestOf(folder: string): Record<string, Record<string, unknown> | undefined> {
   try {
     return JSON.parse(textOf(join(folder, "package.json"))) ?? {};
   } catch {
@@ -87,7 +84,9 @@ function manifestOf(folder: string): Record<string, Record<string, unknown> | un
   }
 }
 
-const builtFrom = (folder: string, code: string[]): string[] =>
+export const isCode = (path: string): boolean => CODE.test(path);
+
+export const builtFrom = (folder: string, code: string[]): string[] =>
   code.filter((path) => isUnder(folder, path) && !NOT_BUILT.test(relative(folder, path)));
 
 /** An installed package runs from where it really lies, and so imports the original's workspaces. */
@@ -104,26 +103,5 @@ function doubtDependents(copy: Copy, { packages, workspaces }: Installed, code: 
     const [name] = changed.find(([name]) => dependencies?.[name] ?? peerDependencies?.[name]) ?? [];
     if (!name) continue;
     copy.doubts.push(`The installed package ${basename(folder)} imports the original's ${name}.`);
-  }
-}
-
-/** Output that a package points to is stale once its sources are replaced, unless tests rebuild it. */
-function doubtBuildOutput(copy: Copy, found: Found, code: string[]): void {
-  for (const output of found.ignored.filter((path) => OUTPUT_FOLDERS.includes(basename(path)))) {
-    const folder = dirname(output);
-    const { scripts, main, module, exports, imports, bin } = manifestOf(folder);
-    const tests = [scripts, manifestOf(copy.from).scripts].map((s) => [s?.pretest, s?.test]);
-    if (/\b(build|compile|tsc(?! --noEmit))\b/.test(tests.join())) continue;
-    const uses = JSON.stringify([main, module, exports, imports, bin, scripts?.test]);
-    if (!uses.includes(`${basename(output)}/`)) continue;
-    const outputs = found.files.filter((path) => isUnder(output, path));
-    const stems = new Set(outputs.map((path) => parse(path).name));
-    const isStale =
-      builtFrom(join(folder, "src"), code).length > 0 ||
-      builtFrom(folder, code).some((path) => stems.has(parse(path).name));
-    if (!isStale) continue;
-    copy.doubts.push(
-      `${relative(copy.from, output)} was built from other sources than the copy's.`,
-    );
   }
 }

@@ -3,7 +3,7 @@
 // Sources are copied and installed dependencies are linked. Whatever would lead back to the original
 // is pointed at the copy, and `doubt` says where that could not be made sure. Nothing here writes to
 // the original. Each ecosystem has one file: node.ts, python.ts, cargo.ts and git.ts.
-import { realpath } from "node:fs/promises";
+import { realpath, rm } from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
 import { toRaw, toText } from "../tree/paths.ts";
 import { findRepository } from "../tree/repository.ts";
@@ -16,6 +16,7 @@ import { shareNodeModules } from "./node.ts";
 import { applyOverlay } from "./overlay.ts";
 import { sharePython } from "./python.ts";
 import { copySources } from "./sources.ts";
+import { staleOutputs } from "./stale.ts";
 
 export interface Scratch {
   /** The copy's counterpart of the work tree's root. */
@@ -24,6 +25,8 @@ export interface Scratch {
   env: Record<string, string>;
   /** Why checks in the copy may not be running the copy's code. */
   doubt?: string;
+  /** The only doubt is that stale build output is left out. */
+  lacks_output?: boolean;
   /** What the copy lacks, relative to `root`: large files that git ignores, and unreadable ones. */
   omitted: string[];
   remove(): Promise<void>;
@@ -58,12 +61,18 @@ export async function openScratch(
     await shareNodeModules(copy, found, replaced);
     await sharePython(copy, found, replaced);
     await shareCargoTargets(copy, found);
+    const stale = staleOutputs(top, found, replaced);
+    for (const path of stale) await rm(join(copy.to, path), { recursive: true, force: true });
+    const lacks_output = stale.length > 0 && copy.doubts.length === 0;
+    if (lacks_output)
+      copy.doubts.push(`${stale[0]} was built from other sources, and is left out.`);
     applyOverlay(copy, prefix, overlay);
     signal?.throwIfAborted();
     return {
       root: join(copy.to, prefix),
       env: copy.env,
       ...(copy.doubts.length > 0 && { doubt: copy.doubts[0] }),
+      ...(lacks_output && { lacks_output }),
       omitted: copy.omitted.map((path) => relative(realRoot, path)),
       remove: folder.remove,
     };
