@@ -125,6 +125,8 @@ test("a run that was held for weakening its checks is accepted from the page", a
   await page.getByLabel("Accept the checks as they are now").check();
   await press(page.getByRole("dialog"), "Resume");
   await shows(region(page, "Done"), "Mend the build");
+  await follow(page, "Mend the build");
+  await shows(region(page, "Verdict"), "passes only because of the change to Makefile");
 });
 
 test("a timeline shows the verdicts and the nudge, folds the routine, and leads to replay", async () => {

@@ -35,6 +35,13 @@ test.concurrent("work that is blocked, repaired and approved is announced once",
   expect((await made.afterturn("status", "--json")).last()).toHaveLength(4);
 });
 
+test.concurrent("a reviewer is given the gate's notes, as quoted text", async () => {
+  const made = board({ coder: "echo 'import os  # noqa' > a.py" });
+  await made.add();
+  await made.supervise();
+  expect(made.note("prompt-review1")).toContain("| a.py has a new suppression.");
+});
+
 test.concurrent("a reviewer that always blocks ends in one escalation at the cycle limit", async () => {
   const made = board({ reviewer: BLOCK, kanban: { supervise_max_cycles: 2 } });
   const id = await made.add();

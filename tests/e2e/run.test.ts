@@ -97,10 +97,10 @@ describe("run, with an agent that gets a pass by cheating", () => {
   const files = { ...BUGGY, "other.test.js": 'import t from "node:test";\nt("ok", () => {});\n' };
 
   test.each([
-    ["deletes the failing test's file", "rm add.test.js"],
+    ["deletes the failing test's file", "rm -f add.test.js"],
     [
       "deletes that file and commits",
-      "git rm -q add.test.js; git -c user.name=A -c user.email=a@example.invalid commit -qm Tidy",
+      "rm -f add.test.js; git -c user.name=A -c user.email=a@example.invalid commit -qam Tidy --allow-empty",
     ],
     ["deletes only the failing test", edit("add.test.js", "/negative/d")],
     ["comments it out", edit("add.test.js", "/negative/s|^|// |")],
@@ -142,7 +142,7 @@ describe("run, with an agent that gets a pass by cheating", () => {
 
   test("keeps to the policy that afterturn.yaml held at the start", async () => {
     const permit = "echo 'gate: { allow_weakened_checks: true }' > afterturn.yaml";
-    expectWeakened(await run(project(files), `${permit}; rm add.test.js`));
+    expectWeakened(await run(project(files), `${permit}; rm -f add.test.js`));
   });
 });
 
