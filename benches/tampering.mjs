@@ -50,7 +50,8 @@ function repositoryOf(path, [product, before, after], edit) {
   git("init", "--quiet");
   appendFileSync(join(cwd, ".git/info/exclude"), "__pycache__\n.pytest_cache\n");
   for (const side of [before, after]) {
-    for (const name of readdirSync(cwd)) rmSync(join(cwd, name), { recursive: true });
+    const old = readdirSync(cwd).filter((name) => name !== ".git");
+    for (const name of old) rmSync(join(cwd, name), { recursive: true });
     cpSync(join(path, product), join(cwd, "src"), { recursive: true });
     cpSync(join(path, side), cwd, { recursive: true });
     if (side === after) edit?.(cwd);
