@@ -23,6 +23,7 @@ beforeEach(() => {
   fs.writeFileSync(join(home, "gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
   vi.stubEnv("GIT_CONFIG_GLOBAL", join(home, "gitconfig"));
   vi.stubEnv("CARGO_TARGET_DIR", undefined);
+  vi.stubEnv("CARGO_BUILD_BUILD_DIR", undefined);
 });
 
 afterEach(() => {
