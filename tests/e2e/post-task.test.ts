@@ -83,7 +83,7 @@ test("a failed run keeps its exit code and last line, and the key is nowhere", a
   const { code, lines, stdout, stderr } = await here.start(args, { OPENAI_LOG: "debug" }).ended;
   expect(code).toBe(1);
   const [closing, last] = lines().slice(-2);
-  expect(Object.keys(last)).toEqual(["workstream", "outcome", "reason", "turns"]);
+  expect(Object.keys(last)).toEqual(["workstream", "outcome", "reason", "turns", "notes"]);
   expect(closing).toMatchObject({ post_task: `${last.workstream}.1`, status: "degraded" });
   expect(here.requests[0].messages[1].content).toContain("test -f made failed");
   expect(stdout).toContain("Not for [key]");
