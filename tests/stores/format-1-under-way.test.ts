@@ -95,7 +95,8 @@ describe.each(KINDS)("each %s", (kind) => {
     expect(states).not.toEqual([]);
     for (const { key, state } of states) {
       const stored = JSON.parse(state);
-      expect(await rewritten(key, stored), `${key} ${stored.seq}`).toEqual(stored);
+      // Format 1 may gain keys that have a default. It may lose or change none.
+      expect(await rewritten(key, stored), `${key} ${stored.seq}`).toMatchObject(stored);
     }
   });
 });
@@ -106,9 +107,8 @@ test.each(KINDS.filter((kind) => kind !== "memory"))(
   async (kind) => {
     const { key, state } = STATES.findLast(({ key }) => key.startsWith(`${kind}/`));
     const stored = JSON.parse(state);
-    expect(await rewritten(key, { ...stored, state: { ...stored.state, stray: 1 } })).toEqual(
-      stored,
-    );
+    const strayed = { ...stored, state: { ...stored.state, stray: 1 } };
+    expect(await rewritten(key, strayed)).toEqual(await rewritten(key, stored));
   },
 );
 
