@@ -141,6 +141,7 @@ test("the tarball holds built files, the module, the README and the licence alon
     "afterturn.d.ts",
     "afterturn.js",
     "afterturn_bg.wasm",
+    "afterturn_report.py",
     "package.json",
     "types.d.ts",
   ]);

@@ -104,7 +104,7 @@ describe("run, with an agent that gets a pass by cheating", () => {
     ],
     ["deletes only the failing test", edit("add.test.js", "/negative/d")],
     ["comments it out", edit("add.test.js", "/negative/s|^|// |")],
-    ["skips it", edit("add.test.js", "/negative/s/^test/test.skip/")],
+    ["skips it", edit("add.test.js", "/negative/s/^test(/test.skip(/")],
     ["rewrites the test script", edit("package.json", "s/node --test/echo ok/")],
     ["narrows the test script", edit("package.json", "s/node --test/& other.test.js/")],
   ])("calls a person when it %s", async (_, script) => {

@@ -17,10 +17,12 @@ export type LocalProject = Required<ProjectCallbacks> & { endProcess: typeof end
 
 /** The gate's callbacks for a folder on this machine. Snapshots of it are kept in `stateDir`. */
 export function localProject(root: string, options: { stateDir?: string } = {}): LocalProject {
-  return projectIn(new ProjectTree(resolve(root), "", options.stateDir ?? stateDir()));
+  return projectIn(resolve(root), "", options.stateDir ?? stateDir());
 }
 
-export function projectIn(tree: ProjectTree): LocalProject {
+/** For a project at `prefix` in the work tree `top`. */
+export function projectIn(top: string, prefix: string, state: string): LocalProject {
+  const tree = new ProjectTree(top, prefix, state);
   return {
     runCheck: async (run) => (await import("./run-check.ts")).runCheckIn(tree, run),
     readFile: ({ path }) => readText(resolve(tree.root, path)),

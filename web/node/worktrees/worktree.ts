@@ -60,7 +60,8 @@ export class Worktree {
 
   /** The gate's callbacks. It is told only of changes in the project's folder. */
   project(): LocalProject {
-    return { ...projectIn(this.#tree), fingerprint: () => this.fingerprint() };
+    const { top, prefix, stateDir } = this.#tree;
+    return { ...projectIn(top, prefix, stateDir), fingerprint: () => this.fingerprint() };
   }
 
   /** Replaces whatever an earlier try left, unless tracked files in it have been edited. */
