@@ -31,7 +31,7 @@ const collectGarbage = runInNewContext("gc");
 
 for (const name of only ? [only] : Object.keys(STORES)) {
   const note = (key, ...rest) => report(`${name}_${key}`, ...rest);
-  await withHost(name, (host) => sustain(host, note));
+  await withHost(name, (host) => sustain(name, host, note));
   await withHost(name, (small) => withHost(name, (large) => compare(small, large, note)));
 }
 
@@ -67,7 +67,7 @@ async function runTask({ part, endings }, id) {
   return time;
 }
 
-async function sustain(host, note) {
+async function sustain(name, host, note) {
   let started = 0;
   let elapsed = 0;
   const memory = [];

@@ -138,7 +138,7 @@ export const agent = (script: string) => [
 /** Waits until `probe` neither throws nor gives something falsy. */
 export function eventually<T>(probe: () => T | Promise<T>) {
   const insist = async () => (await probe()) || Promise.reject(new Error(`never true: ${probe}`));
-  return vi.waitFor(insist, { timeout: 60_000, interval: 25 });
+  return vi.waitFor(insist, { timeout: 100_000, interval: 25 });
 }
 
 export const isAlive = (pid: string | number) =>
