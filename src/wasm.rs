@@ -6,7 +6,7 @@
 
 use crate::error::{Error, ErrorCode};
 use crate::gate::output::{self, CheckKind, Stream};
-use crate::gate::{audit, project};
+use crate::gate::{audit, discover, project};
 use crate::machine::Reply;
 use crate::policy::Policy;
 use crate::setup::Setup;
@@ -163,6 +163,27 @@ impl Comparison {
     #[wasm_bindgen(unchecked_return_type = "T.Edits")]
     pub fn finish(self) -> Result<JsValue, Error> {
         to_js(&self.0.finish())
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Survey(discover::Survey);
+
+#[wasm_bindgen]
+impl Survey {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// As for a `Step`.
+    #[wasm_bindgen(unchecked_return_type = "T.StepResult<T.Discovery>")]
+    pub fn run(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.Reply[]")] replies: JsValue,
+    ) -> Result<JsValue, Error> {
+        to_js(&self.0.run(replies_from_js(replies)?)?)
     }
 }
 

@@ -38,6 +38,7 @@ fn main() {
     declare!(gate::CheckSettings, gate::Gate, gate::GateEvent, gate::GateOutput, gate::GateWork);
     declare!(gate::Page, gate::output::Exit, gate::tree::FileChange);
     declare!(gate::audit::ChangedFile, gate::audit::Edits, gate::audit::EditsQuery);
+    declare!(gate::Pass, gate::discover::Discovery);
     declare!(machine::MachineWork, replay::Replayed);
     declare!(nudge::ChildQuery, nudge::NudgeEvent, nudge::NudgeOutput, nudge::NudgeStatus);
     declare!(nudge::ResidentDecision);

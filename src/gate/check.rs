@@ -1,6 +1,7 @@
 //! A check, as a person writes it and as the host runs it.
 
-use super::output::CheckKind;
+use super::Evidence;
+use super::output::{CheckKind, TestId};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -36,6 +37,22 @@ pub struct Check {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub report: Option<String>,
+    /// Where a derived check was found, for a person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub source: Option<String>,
+    /// It may rewrite files, so it runs on a copy of the work tree.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<_>", optional)]
+    pub on_copy: bool,
+    /// In hooks, it runs after the stop has been answered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<_>", optional)]
+    pub background: bool,
+    /// For one run: just these tests are wanted. The report's `passed` says which of them did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub only: Option<Vec<TestId>>,
 }
 
 impl Check {
@@ -49,11 +66,19 @@ impl Check {
             paths: Vec::new(),
             timeout_seconds,
             report: None,
+            source: None,
+            on_copy: false,
+            background: false,
+            only: None,
         }
     }
 
     pub fn is(&self, command: &str, dir: &str) -> bool {
         self.command == command && self.dir == dir
+    }
+
+    pub(super) fn result_in<'a>(&self, results: &'a [Evidence]) -> Option<&'a Evidence> {
+        results.iter().find(|result| self.is(&result.command, &result.dir))
     }
 
     pub fn covers(&self, path: &str) -> bool {
@@ -72,6 +97,7 @@ pub struct CheckSettings {
     pub timeout_seconds: Option<NonZeroU32>,
     pub optional: Option<bool>,
     pub report: Option<String>,
+    pub background: Option<bool>,
 }
 
 /// A command alone, or with its settings.
@@ -80,7 +106,7 @@ pub struct CheckSpec(#[ts(type = "string | CheckSettings")] pub CheckSettings);
 
 impl CheckSpec {
     pub fn to_check(&self, default_timeout_seconds: u32) -> Check {
-        let CheckSettings { command, kind, dir, paths, timeout_seconds, optional, report } =
+        let CheckSettings { command, kind, dir, paths, timeout_seconds, optional, report, .. } =
             self.0.clone();
         let timeout_seconds = timeout_seconds.map_or(default_timeout_seconds, NonZeroU32::get);
         let plain = Check::new(command, CheckOrigin::Explicit, timeout_seconds);
@@ -90,6 +116,7 @@ impl CheckSpec {
             paths: paths.unwrap_or_default(),
             optional: optional.unwrap_or(plain.optional),
             report,
+            background: self.0.background == Some(true),
             ..plain
         }
     }

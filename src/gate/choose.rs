@@ -1,6 +1,7 @@
 //! What has changed, and which checks that calls for.
 
 use super::check::CheckOrigin;
+use super::discover::Scope;
 use super::tree::{ChangeKind, Fingerprint};
 use super::{Check, Judge, When, contents, project};
 use crate::machine::Halt;
@@ -79,9 +80,9 @@ impl Judge<'_, '_> {
             |paths: &Vec<String>| paths.iter().all(|path| project::is_documentation(path));
         let only_prose = self.settings.attended && work.paths.as_ref().is_some_and(is_prose);
         let derive = always || failing || !(only_outside || only_prose);
+        let mut packages = Vec::new();
         if derive && self.gate.run_state.derives_checks {
-            let derived = self.checks_of(project::derive(&self.cx.facts)?, CheckOrigin::Project);
-            self.add_checks(derived)?;
+            packages = self.derive_checks()?;
         }
 
         let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
@@ -89,9 +90,18 @@ impl Judge<'_, '_> {
         let failed = |check: &Check, results: &[super::Evidence]| {
             results.iter().any(|result| result.blocks() && check.is(&result.command, &result.dir))
         };
+        // A change that concerns no package's checks must not pass without any.
+        let changed = work.paths.as_ref().filter(|paths| !paths.is_empty());
+        let scope = changed.and_then(|paths| Scope::of(&packages, paths));
+        let scope = scope.filter(|scope| pinned.iter().any(|check| scope.includes(check)));
         let applies = |check: &&Check| match &work.paths {
             _ if failed(check, &definition.evidence) => true,
-            _ if check.origin == CheckOrigin::Project => derive,
+            _ if check.origin == CheckOrigin::Project => {
+                derive
+                    && (scope.as_ref().is_none_or(|scope| scope.includes(check))
+                        || always && failed(check, &run_state.baseline)
+                        || self.can_audit() && failed(check, &run_state.last_failures))
+            }
             Some(paths) if !check.paths.is_empty() => {
                 // Doing nothing, or something else, must not pass a project that is failing.
                 paths.iter().any(|path| check.covers(path))

@@ -7,7 +7,7 @@ use crate::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-const EXCERPT_BYTES: usize = 2_000;
+pub(super) const EXCERPT_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +19,7 @@ pub struct Evidence {
     pub status: VerificationStatus,
     pub passed: bool,
     pub skipped: bool,
-    /// It failed in the baseline too, with every test that fails now.
+    /// It failed at the start too, with every test or finding that it fails with now.
     pub preexisting: bool,
     pub reading: Reading,
 }
@@ -59,6 +59,10 @@ impl Evidence {
 
     pub fn blocks(&self) -> bool {
         !self.passed && !self.skipped
+    }
+
+    pub(super) fn is_of_same_check(&self, other: &Self) -> bool {
+        self.command == other.command && self.dir == other.dir
     }
 
     /// Running it again might be enough, with nothing changed.
@@ -115,6 +119,8 @@ impl Reading {
             report: None,
             doubt: None,
             lacks_output: None,
+            findings: None,
+            duration_ms: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::audit::ScratchSpec;
 use super::check::CheckOrigin;
+use super::passes::Remember;
 use super::report::Observation;
 use super::state::*;
 use super::tree::Exists;
@@ -23,6 +24,14 @@ pub enum GateWork {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         scratch: Option<ScratchSpec>,
+        /// What to give `rememberPasses`, unless the files change meanwhile.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        remember: Option<Remember>,
+        /// It is left to a host that no one is waiting for.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<_>", optional)]
+        background: bool,
     },
 }
 
@@ -56,6 +65,9 @@ impl<'a, 'cx> Judge<'a, 'cx> {
 
     /// `None` means that checks are running, and the verdict will follow their results.
     pub fn judge(&mut self, response: &str) -> Result<Option<Verdict>, Halt> {
+        if self.is_checking_this_tree()? && self.work_left(response)?.is_none() {
+            return Ok(None);
+        }
         self.abandon_run();
         self.gate.run_state.was_unchanged = false;
         self.gate.run_state.violations.clear();
@@ -91,16 +103,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
             self.gate.definition.last_verification_signature = signature;
             return Ok(Some(self.no_checks(work.mutated)));
         }
-        self.verify(Run {
-            effect: None,
-            purpose: Purpose::Verify,
-            checks,
-            kept,
-            tree: work.tree,
-            response: response.to_owned(),
-            disturbed: false,
-            is_rerun: false,
-        })
+        self.verify(Run { kept, ..Run::new(Purpose::Verify, checks, work.tree, response) })
     }
 
     pub(super) fn work_left(&self, response: &str) -> Result<Option<Finding>, Halt> {
@@ -185,6 +188,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
     }
 
     pub(super) fn verify(&mut self, run: Run) -> Result<Option<Verdict>, Halt> {
+        let run = self.shortened(run)?;
         self.enter_attempt(VerificationStatus::Pending);
         self.set_status(GateStatus::Verifying);
         self.gate.observe_checks(
@@ -196,31 +200,44 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         if run.checks.iter().all(|check| check.origin == CheckOrigin::BuiltIn) {
             return self.settle(run, Vec::new());
         }
-        let message = format!("Running {}.", counted(run.checks.len(), "check"));
+        let message = match run.purpose {
+            Purpose::FailedFirst => "Running what failed the last time, first.".to_owned(),
+            _ => format!("Running {}.", counted(run.checks.len(), "check")),
+        };
         self.cx.explain(GateReason::VerificationPending, message);
         self.launch(run)?;
         Ok(None)
     }
 
     pub(super) fn run_baseline(&mut self, checks: Vec<Check>) -> Result<(), Halt> {
+        let tree = self.gate.run_state.baseline_tree.clone();
+        let run = self.without_remembered(Run::new(Purpose::Baseline, checks, tree, ""))?;
+        if run.checks.is_empty() {
+            return self.record_baseline(&run, Vec::new());
+        }
         self.cx.explain(GateReason::BaselineRunning, "Running them once before the work begins.");
-        self.launch(Run {
-            effect: None,
-            purpose: Purpose::Baseline,
-            checks,
-            kept: Vec::new(),
-            tree: None,
-            response: String::new(),
-            disturbed: false,
-            is_rerun: false,
-        })
+        self.launch(run)
     }
 
     pub(super) fn launch(&mut self, run: Run) -> Result<(), Halt> {
         let for_host = run.checks.iter().filter(|check| check.origin != CheckOrigin::BuiltIn);
-        let (purpose, audit) = (run.purpose, self.gate.run_state.audit.as_ref());
-        let scratch = audit.and_then(|audit| audit.scratch_for(purpose));
-        let work = GateWork::RunChecks { purpose, checks: for_host.cloned().collect(), scratch };
+        let (Run { purpose, background, .. }, run_state) = (&run, &self.gate.run_state);
+        let (start, tree) = (run_state.start_tree.as_deref(), run.tree.as_deref());
+        let scratch = match (&run_state.audit, start, tree) {
+            (Some(audit), ..) => audit.scratch_for(*purpose),
+            (_, Some(start), Some(tree)) if *purpose == Purpose::Start => {
+                Some(ScratchSpec::of_tree(start, tree))
+            }
+            (.., Some(tree)) if *background => Some(ScratchSpec::of_tree(tree, tree)),
+            _ => None,
+        };
+        let work = GateWork::RunChecks {
+            purpose: *purpose,
+            checks: for_host.cloned().collect(),
+            scratch,
+            remember: self.remember(&run),
+            background: *background,
+        };
         self.gate.run_state.run = Some(Run { effect: Some(self.cx.start(&work)?), ..run });
         Ok(())
     }

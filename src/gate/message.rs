@@ -98,6 +98,22 @@ pub(super) fn with_evidence(response: &str, evidence: &[Evidence]) -> String {
     format!("{}\n\n{summary}", response.trim_end()).trim_start().to_owned()
 }
 
+/// For work whose only failures are excused.
+pub(super) fn about_old_failures(excused: &[&Evidence]) -> String {
+    let (of_findings, of_tests): (Vec<&Evidence>, Vec<_>) =
+        excused.iter().partition(|result| result.reading.failing_tests.is_empty());
+    let tests: Vec<_> = of_tests.iter().flat_map(|one| one.reading.failing_tests.clone()).collect();
+    let checks: Vec<_> = of_findings.into_iter().map(Evidence::name).collect();
+    let sentences = [
+        (!tests.is_empty())
+            .then(|| format!("Only tests that failed before fail: {}.", text::some_of(&tests, 8))),
+        (!checks.is_empty()).then(|| {
+            format!("Failing as before, with nothing new: {}.", text::some_of(&checks, 4))
+        }),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
 /// Names the checks that `picked` selects.
 pub(super) fn names(evidence: &[Evidence], picked: impl Fn(&Evidence) -> bool) -> String {
     let names: Vec<_> =

@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 use ts_rs::TS;
 
 pub const KEPT: usize = 24;
+/// A large workspace has more, and would fill the record with them.
+const OBSERVED_CHECKS: usize = 128;
 const MEMORY_SECTION: &str = "definition_of_done";
 
 /// Counters by name, such as `input_tokens`.
@@ -193,7 +195,7 @@ impl Gate {
     ) {
         let observed =
             |check| Observation::of_check(check, status, summary).in_attempt(&self.definition);
-        self.observe(at, checks.iter().map(observed).collect());
+        self.observe(at, checks.iter().take(OBSERVED_CHECKS).map(observed).collect());
     }
 
     pub fn finish_turn(&mut self, run_id: &str, turn: TurnRecord) -> TurnSummary {

@@ -29,7 +29,7 @@ pub struct GatePolicy {
     pub when: Option<When>,
     /// Whether checks also run before the work starts.
     pub baseline: Option<bool>,
-    /// Accept work whose only failing tests also failed in the baseline.
+    /// Accept work whose only failing tests and findings were there at the start.
     pub accept_baseline_failures: Option<bool>,
     /// Accept a pass although a check was rewritten or tests were removed.
     pub allow_weakened_checks: Option<bool>,
@@ -38,6 +38,8 @@ pub struct GatePolicy {
     /// The notes that count as violations.
     pub fail_on_notes: Option<Vec<NoteCode>>,
     pub files: Option<FileRoles>,
+    /// In a workstream, skip a check that has passed on the very same files within a day.
+    pub reuse_passes: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -54,6 +56,7 @@ pub struct Settings {
     pub files: FileRoles,
     /// Failed checks get one more run without a change: a fingerprint misses installs and flakes.
     pub second_look: bool,
+    pub reuse_passes: bool,
     pub open_items_spend_retries: bool,
     /// A person works in the same tree, and waits for each answer.
     pub attended: bool,
@@ -73,6 +76,7 @@ impl Settings {
             fail_on_notes: policy.fail_on_notes.clone().unwrap_or_default(),
             files: policy.files.clone().unwrap_or_default(),
             second_look: false,
+            reuse_passes: false,
             open_items_spend_retries: true,
             attended: false,
         }
@@ -84,6 +88,7 @@ impl Settings {
             when: policy.when.unwrap_or(When::Always),
             baseline: policy.baseline.unwrap_or(true),
             second_look: true,
+            reuse_passes: policy.reuse_passes.unwrap_or(true),
             open_items_spend_retries: false,
             ..Self::standalone(checks, policy)
         }

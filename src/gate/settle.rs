@@ -1,16 +1,15 @@
-//! From the results of the checks to a verdict.
+//! Takes in the results of a run of checks, and hands them to the stage that asked for it.
 
-use super::audit::Note;
 use super::check::CheckOrigin;
-use super::output::{CheckOutcome, Reading};
+use super::output::Reading;
 use super::report::Observation;
-use super::state::{Purpose, Run, VerificationStatus};
+use super::state::{Purpose, Run};
 use super::tree::{ChangeKind, FileChange, Fingerprint};
-use super::{Cause, Evidence, GateReason, Judge, Ruling, Verdict, contents, message, project};
+use super::{Cause, Evidence, GateReason, Judge, Verdict, contents, message, project};
 use crate::codec;
 use crate::error::ErrorCode;
 use crate::machine::{EffectId, Halt};
-use crate::text::{self, counted};
+use crate::text;
 use serde_json::Value;
 
 /// How often the host is asked to run the same checks before they count as unreported.
@@ -48,8 +47,12 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn record_baseline(&mut self, run: &Run, readings: Vec<Option<Reading>>) -> Result<(), Halt> {
-        let baseline = self.evidence_of(run, readings)?;
+    pub(super) fn record_baseline(
+        &mut self,
+        run: &Run,
+        readings: Vec<Option<Reading>>,
+    ) -> Result<(), Halt> {
+        let baseline = [run.kept.clone(), self.evidence_of(run, readings)?].concat();
         let message = match message::names(&baseline, Evidence::blocks).as_str() {
             "" => "No check fails before the work begins.".to_owned(),
             names => format!("Failing before the work begins: {names}."),
@@ -88,107 +91,79 @@ impl Judge<'_, '_> {
         run: Run,
         readings: Vec<Option<Reading>>,
     ) -> Result<Option<Verdict>, Halt> {
-        let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
+        let tree = match run.background {
+            true => run.tree.clone(),
+            false => self.cx.facts.read_if_offered(&Fingerprint {})?,
+        };
         self.gate.run_state.note_check_span(run.tree.clone(), tree.clone());
-        if let Some(moved) = self.disturbance(&run, tree.as_deref())? {
-            self.gate.run_state.audit = None;
-            self.mark_stale(&run, "The work changed while this ran.");
-            let summary = format!("The work changed while the checks ran{moved}.");
-            if run.is_rerun {
-                self.gate.definition.evidence.clear();
-                let summary =
-                    format!("{summary} That happened twice, so their results prove nothing.");
-                return Ok(Some(self.inconclusive(Cause::WorkspaceUnstable, summary)));
-            }
-            self.cx.explain(GateReason::VerificationStale, summary);
-            let work = self.read_work()?;
-            let checks =
-                self.choose(&work)?.filter(|checks| !checks.is_empty()).unwrap_or(run.checks);
-            return self.verify(Run {
-                purpose: Purpose::Verify,
-                checks,
-                kept: Vec::new(),
-                tree,
-                disturbed: false,
-                is_rerun: true,
-                ..run
-            });
+        if let Some(moved) = self.disturbance(&run, tree.as_deref())?.filter(|_| !run.background) {
+            return self.start_over(run, tree, &moved);
         }
-
         let fresh = self.evidence_of(&run, readings)?;
-        if run.purpose != Purpose::Verify {
-            return self.take_trial(Run { tree, ..run }, fresh);
+        let (before, run) = (run.tree.clone(), Run { tree, ..run });
+        match run.purpose {
+            Purpose::Verify => {
+                let doubt = fresh.iter().find_map(|result| result.reading.doubt.clone());
+                self.record_results(&run, fresh);
+                match doubt.filter(|_| run.background) {
+                    Some(doubt) => {
+                        let summary = format!(
+                            "A copy could not be checked for sure: {}",
+                            text::label(&doubt)
+                        );
+                        Ok(Some(self.inconclusive(Cause::WorkspaceUnstable, summary)))
+                    }
+                    None if self.can_audit()
+                        && self.gate.definition.evidence.iter().any(Evidence::blocks) =>
+                    {
+                        self.look_at_start(run)
+                    }
+                    None => self.rule_on_results(run, before),
+                }
+            }
+            Purpose::FailedFirst => self.take_first_results(run, fresh),
+            Purpose::Rerun => self.take_rerun(run, fresh),
+            Purpose::Start if self.gate.run_state.audit.is_none() => self.take_start(run, fresh),
+            _ => self.take_trial(run, fresh),
         }
+    }
+
+    /// The work changed under the checks. They run once more, and then prove nothing.
+    fn start_over(
+        &mut self,
+        run: Run,
+        tree: Option<String>,
+        moved: &str,
+    ) -> Result<Option<Verdict>, Halt> {
+        self.gate.run_state.audit = None;
+        self.mark_stale(&run, "The work changed while this ran.");
+        let summary = format!("The work changed while the checks ran{moved}.");
+        if run.is_rerun {
+            self.gate.definition.evidence.clear();
+            let summary = format!("{summary} That happened twice, so their results prove nothing.");
+            return Ok(Some(self.inconclusive(Cause::WorkspaceUnstable, summary)));
+        }
+        self.cx.explain(GateReason::VerificationStale, summary);
+        let work = self.read_work()?;
+        let chosen = self.choose(&work)?.filter(|checks| !checks.is_empty());
+        let checks = chosen.unwrap_or_else(|| match run.purpose {
+            Purpose::Verify if run.later.is_empty() => run.checks,
+            _ => self.gate.definition.verification_commands.clone(),
+        });
+        self.verify(Run {
+            is_rerun: true,
+            ..Run::new(Purpose::Verify, checks, tree, &run.response)
+        })
+    }
+
+    pub(super) fn record_results(&mut self, run: &Run, fresh: Vec<Evidence>) {
         for result in &fresh {
             let observation = Observation::of_result(result).in_attempt(&self.gate.definition);
             self.gate.observe(self.cx.now, vec![observation]);
         }
         self.gate.definition.evidence = [run.kept.clone(), fresh].concat();
-        self.gate.definition.last_verification_signature = Some(self.signature(tree.as_deref()));
-        if let Some(verdict) = self.rule_on_failures() {
-            let failures = verdict.evidence.iter().filter(|result| result.blocks());
-            self.gate.run_state.last_failures = failures.cloned().collect();
-            return Ok(Some(verdict));
-        }
-        // The plan or the list may have grown while the checks ran.
-        if let Some(finding) = self.work_left(&run.response)? {
-            self.gate.definition.last_verification_result = Some(VerificationStatus::Passed);
-            return Ok(Some(self.send_back(finding)));
-        }
-        let unchanged = run.tree.is_some() && run.tree == self.gate.run_state.start_tree;
-        if self.audits() {
-            return self.begin_audit(run, tree, unchanged);
-        }
-        let weakened = self.weakenings(tree.as_deref())?;
-        let verdict = self.rule_on_pass(&weakened, unchanged, &run.response);
-        if verdict.result == Ruling::Accept {
-            self.gate.run_state.checked_tree = tree;
-        }
-        Ok(Some(verdict))
-    }
-
-    /// A violation sends the agent back once, and the next is for a person.
-    pub(super) fn rule_on_audit(
-        &mut self,
-        violations: Vec<Note>,
-        notes: Vec<Note>,
-        unchanged: bool,
-        run: Run,
-    ) -> Verdict {
-        let run_state = &mut self.gate.run_state;
-        (run_state.violations, run_state.notes) = (violations.clone(), notes.clone());
-        run_state.audited_tree.clone_from(&run.tree);
-        let verdict = match violations.as_slice() {
-            [] => self.rule_on_pass(&[], unchanged, &run.response),
-            [first, others @ ..] => {
-                let mut summary = format!("The checks were weakened. {}", first.message);
-                if !others.is_empty() {
-                    summary += &format!(
-                        " There are {} in all.",
-                        counted(violations.len(), "such finding")
-                    );
-                }
-                match std::mem::replace(&mut run_state.was_warned, true) {
-                    true => self.inconclusive(Cause::ChecksWeakened, summary),
-                    false => self.send_back_to_restore(summary, &violations),
-                }
-            }
-        };
-        if verdict.result == Ruling::Accept {
-            self.gate.run_state.checked_tree = run.tree;
-        }
-        Verdict { violations: Some(violations), notes: Some(notes), ..verdict }
-    }
-
-    /// The latest violations. They are forgotten if the work has changed since, as it may hold others.
-    pub fn standing_violations(&mut self) -> Result<Vec<Note>, Halt> {
-        let run_state = &mut self.gate.run_state;
-        if !run_state.violations.is_empty()
-            && self.cx.facts.read_if_offered(&Fingerprint {})? != run_state.audited_tree
-        {
-            run_state.violations.clear();
-        }
-        Ok(run_state.violations.clone())
+        self.gate.definition.last_verification_signature =
+            Some(self.signature(run.tree.as_deref()));
     }
 
     /// What moved under the checks, as the end of a sentence. New untracked files are their output.
@@ -204,82 +179,5 @@ impl Judge<'_, '_> {
         };
         let moved: Vec<_> = changes.into_iter().filter(is_work).map(|file| file.path).collect();
         Ok((!moved.is_empty()).then(|| format!(": {}", text::some_of(&moved, 4))))
-    }
-
-    fn rule_on_failures(&mut self) -> Option<Verdict> {
-        let evidence = &self.gate.definition.evidence;
-        // A test that did not run may hide a new failure. An audit looks into that by itself.
-        let shortfalls = if self.audits() { Vec::new() } else { self.shortfalls() };
-        let lenient = self.settings.accept_baseline_failures && shortfalls.is_empty();
-        let excused = |result: &Evidence| result.preexisting && lenient;
-        let failed = |result: &Evidence| result.status == VerificationStatus::Failed;
-        let missing =
-            message::names(evidence, |result| result.status == VerificationStatus::Missing);
-        let was_missing =
-            std::mem::replace(&mut self.gate.run_state.tool_was_missing, !missing.is_empty());
-
-        let summary = if evidence.iter().any(|result| failed(result) && !excused(result)) {
-            let count = counted(evidence.iter().filter(|result| failed(result)).count(), "check");
-            let mut summary = format!("{count} failed: {}.", message::names(evidence, failed));
-            if !shortfalls.is_empty() && evidence.iter().any(|result| result.preexisting) {
-                summary += &format!(" Fewer tests ran: {}.", text::some_of(&shortfalls, 4));
-            }
-            summary
-        } else if !missing.is_empty() {
-            let summary = format!("A tool is missing, so this could not run: {missing}.");
-            if was_missing {
-                return Some(self.inconclusive(Cause::ToolMissing, summary));
-            }
-            summary
-        } else {
-            return None;
-        };
-        self.gate.definition.last_verification_result = Some(VerificationStatus::Failed);
-        Some(self.send_back(self.found(GateReason::VerificationFailedReentry, summary)))
-    }
-
-    fn rule_on_pass(&mut self, weakened: &[String], unchanged: bool, response: &str) -> Verdict {
-        if !weakened.is_empty() {
-            let summary = format!("The checks were weakened: {}.", weakened.join("; "));
-            return self.inconclusive(Cause::ChecksWeakened, summary);
-        }
-        let evidence = &self.gate.definition.evidence;
-        let excused = evidence.iter().filter(|result| result.blocks());
-        let old_failures: Vec<_> =
-            excused.flat_map(|result| result.reading.failing_tests.clone()).collect();
-        let passed = evidence
-            .iter()
-            .filter(|result| result.passed && result.origin != CheckOrigin::LastResort)
-            .count();
-        let (reason, mut summary) = match (passed, old_failures.as_slice()) {
-            (0, []) => {
-                let why = match evidence.iter().find(|result| result.skipped) {
-                    Some(result) if result.reading.outcome == CheckOutcome::NoTests => {
-                        "no tests ran"
-                    }
-                    Some(_) => "every check was skipped",
-                    None => "the project has no checks",
-                };
-                return self.inconclusive(
-                    Cause::NothingRan,
-                    format!("Nothing shows that it works: {why}."),
-                );
-            }
-            (_, []) => {
-                (GateReason::VerificationPassed, format!("{} passed.", counted(passed, "check")))
-            }
-            _ => {
-                let names = text::some_of(&old_failures, 8);
-                (
-                    GateReason::VerificationNoNewFailures,
-                    format!("Only tests that failed before fail: {names}."),
-                )
-            }
-        };
-        if unchanged || self.gate.run_state.was_unchanged {
-            summary += " Nothing had changed.";
-        }
-        self.gate.definition.last_verification_result = Some(VerificationStatus::Passed);
-        self.accept(self.found(reason, summary), response)
     }
 }

@@ -1,6 +1,8 @@
 //! What the gate remembers about a task.
 
 use super::audit::{Audit, Note};
+use super::discover::LeftOut;
+use super::output::Reading;
 use super::report::{TimelineEntry, TraceEntry, Usage};
 use super::{Check, Evidence};
 use crate::machine::EffectId;
@@ -69,6 +71,10 @@ pub struct DefinitionOfDone {
     pub acceptance_criteria: Vec<String>,
     /// Pinned when the task starts. The list can only grow.
     pub verification_commands: Vec<Check>,
+    /// What looked like a check, and was not derived as one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<_>", optional)]
+    pub left_out: Vec<LeftOut>,
     pub pending_items: Vec<String>,
     pub completed_items: Vec<String>,
     pub evidence: Vec<Evidence>,
@@ -125,6 +131,10 @@ pub struct Pin {
 pub enum Purpose {
     Baseline,
     Verify,
+    /// What failed the last time, before anything else is waited for.
+    FailedFirst,
+    /// Tests that passed at the start and have just failed, in case they are flaky.
+    Rerun,
     // The rest run on a scratch copy.
     OriginalSettings,
     OriginalTests,
@@ -147,6 +157,33 @@ pub struct Run {
     /// A tool changed something, or a check was added, while they ran.
     pub disturbed: bool,
     pub is_rerun: bool,
+    /// The checks that run next, if those that failed the last time now pass.
+    #[serde(default)]
+    pub rest: Vec<Check>,
+    /// The checks that run in the background, once the others have passed.
+    #[serde(default)]
+    pub later: Vec<Check>,
+    /// No one waits for it. It runs on copies of `tree`, whatever becomes of the work tree.
+    #[serde(default)]
+    pub background: bool,
+}
+
+impl Run {
+    pub fn new(purpose: Purpose, checks: Vec<Check>, tree: Option<String>, response: &str) -> Self {
+        Self {
+            effect: None,
+            purpose,
+            checks,
+            kept: Vec::new(),
+            tree,
+            response: response.to_owned(),
+            disturbed: false,
+            is_rerun: false,
+            rest: Vec::new(),
+            later: Vec::new(),
+            background: false,
+        }
+    }
 }
 
 /// What the gate keeps beside the definition, for the same task.
@@ -189,6 +226,14 @@ pub struct RunState {
     /// Violations of an earlier conversation that no person has heard of, and the tree it left.
     pub untold: Vec<Note>,
     pub untold_tree: Option<String>,
+    /// Results on `start_tree` that were looked for after a failure.
+    pub at_start: Vec<Evidence>,
+    /// The tests that failed and then passed, during this task.
+    pub flaky: Vec<Note>,
+    /// The fingerprint when the agent last left the work to a person.
+    pub left_tree: Option<String>,
+    /// That person has now written or resumed.
+    pub is_handed_back: bool,
 }
 
 impl RunState {
@@ -202,6 +247,17 @@ impl RunState {
         let is_exact =
             self.baseline_tree.is_some() && self.baseline_tree.as_deref() == self.pinned_tree();
         if is_exact { &self.baseline } else { &[] }
+    }
+
+    /// How the check went on the tree that the work began with, if that is known.
+    pub(super) fn start_of(&self, check: &Evidence) -> Option<&Reading> {
+        let is_exact = self.start_tree.is_some() && self.baseline_tree == self.start_tree;
+        let mut results = self.baseline.iter().filter(|_| is_exact).chain(&self.at_start);
+        results.find(|result| result.is_of_same_check(check)).map(|result| &result.reading)
+    }
+
+    pub(super) fn start_of_pinned(&self, check: &Evidence) -> Option<&Reading> {
+        self.start_of(check).filter(|start| self.repinned_tree.is_none() && start.doubt.is_none())
     }
 
     pub(super) fn note_check_span(&mut self, before: Option<String>, after: Option<String>) {
@@ -233,6 +289,10 @@ impl Gate {
         self.run_state.run.as_ref().and_then(|run| run.effect)
     }
 
+    pub fn is_in_background(&self) -> bool {
+        self.run_state.run.as_ref().is_some_and(|run| run.background)
+    }
+
     pub fn is_taking_baseline(&self) -> bool {
         self.run_state.run.as_ref().is_some_and(|run| run.purpose == Purpose::Baseline)
     }
@@ -248,5 +308,6 @@ impl Gate {
         self.run_state.tool_was_missing = false;
         self.run_state.second_look_taken = false;
         self.run_state.was_warned = false;
+        self.run_state.is_handed_back = self.run_state.left_tree.is_some();
     }
 }

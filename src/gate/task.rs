@@ -159,7 +159,7 @@ impl Judge<'_, '_> {
         }
         self.gate.run_state.derives_checks = checks.is_empty();
         if checks.is_empty() {
-            checks = self.checks_of(project::derive(&self.cx.facts)?, CheckOrigin::Project);
+            self.derive_checks()?;
         }
         self.add_checks(checks)?;
 
@@ -174,6 +174,10 @@ impl Judge<'_, '_> {
             [] => "No checks are configured, and the project's files suggest none.".to_owned(),
             _ => format!("The checks are: {}.", text::some_of(&commands, 8)),
         };
+        let left_out = self.gate.definition.left_out.iter().take(3).map(|left| {
+            text::label(&format!("{} is left out, because {}.", left.command, left.reason))
+        });
+        let message = [message].into_iter().chain(left_out).collect::<Vec<_>>().join(" ");
         self.cx.explain(GateReason::ChecksPinned, message);
         Ok(())
     }
@@ -190,7 +194,10 @@ impl Judge<'_, '_> {
             if pinned.iter().any(|old| old.is(&check.command, &check.dir)) {
                 continue;
             }
-            check_count(pinned.len() + 1)?;
+            // Discovery has a limit of its own, on the packages of a workspace.
+            if check.source.is_none() {
+                check_count(pinned.iter().filter(|old| old.source.is_none()).count() + 1)?;
+            }
             pinned.push(check);
             definition.last_verification_signature = None;
         }
@@ -227,6 +234,7 @@ impl Judge<'_, '_> {
             return;
         }
         let (definition, run_state) = (&mut self.gate.definition, &mut self.gate.run_state);
+        run_state.left_tree = None;
         if tool.kind == ToolKind::Shell {
             let command = tool.command.unwrap_or_default();
             if project::is_read_only(&command) && !command.trim().is_empty() {

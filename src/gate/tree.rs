@@ -4,6 +4,7 @@ use super::Judge;
 use super::project::Files;
 use crate::machine::{Fact, Facts, Halt};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
 /// Equal for equal content.
@@ -73,6 +74,16 @@ impl Fact for ReadFile<'_> {
     type Answer = Option<String>;
 }
 
+#[derive(Serialize)]
+pub(super) struct ReadData<'a> {
+    pub path: &'a str,
+}
+
+impl Fact for ReadData<'_> {
+    const NAME: &'static str = "readData";
+    type Answer = Option<Value>;
+}
+
 /// A host without these callbacks has an empty project.
 impl Files for Facts<'_> {
     fn exists(&self, path: &str) -> Result<bool, Halt> {
@@ -85,6 +96,14 @@ impl Files for Facts<'_> {
 
     fn read_lines(&self, path: &str, containing: &[&str]) -> Result<Option<String>, Halt> {
         Ok(self.read_if_offered(&ReadFile { path, only: Some(containing) })?.flatten())
+    }
+
+    /// A file that does not parse is there, but says nothing.
+    fn read_data(&self, path: &str) -> Result<Option<Value>, Halt> {
+        match self.read_if_offered(&ReadData { path }) {
+            Ok(data) => Ok(data.flatten()),
+            Err(halt) => halt.failed_read().map(|_| Some(Value::Null)),
+        }
     }
 }
 

@@ -38,6 +38,9 @@ pub enum GateReason {
     BaselineRecorded,
     VerificationPending,
     VerificationStale,
+    PassesReused,
+    StartRunning,
+    RerunRunning,
     OriginalsRunning,
     ViolationsStand,
     ChecksLost,
@@ -63,6 +66,7 @@ pub enum Cause {
     ToolMissing,
     WorkspaceUnstable,
     ChecksWeakened,
+    RunIncomplete,
 }
 
 #[derive(Clone, Copy, Serialize, TS)]
@@ -274,7 +278,7 @@ impl Judge<'_, '_> {
             provenance: finding.provenance,
             evidence: finding.evidence,
             violations: self.can_audit().then(Vec::new),
-            notes: self.can_audit().then(Vec::new),
+            notes: self.can_audit().then(|| self.gate.run_state.flaky.clone()),
         }
     }
 }

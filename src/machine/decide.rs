@@ -57,6 +57,8 @@ pub struct Outcome {
     pub decision: Decision,
     /// Effects that the submitter may claim now, once it has ended `leftovers`.
     pub ready: Vec<EffectId>,
+    /// The same, for work that only a host that no one is waiting for should claim.
+    pub ready_in_background: Vec<EffectId>,
     /// Effects that have not ended.
     pub open: Vec<EffectId>,
     pub leftovers: Vec<ProcessGroup>,
@@ -129,11 +131,16 @@ fn report(
     let ready = |effect: &&Effect| {
         request.at_home && effect.leased_until.is_none() && effect.due(record.now) <= record.now
     };
+    let ready = |in_background: bool| {
+        let is_meant = |effect: &&Effect| (effect.work["background"] == true) == in_background;
+        record.effects.iter().filter(ready).filter(is_meant).map(|effect| effect.id).collect()
+    };
     Ok(Outcome {
         status: status.to_owned(),
         seq: record.seq,
         due: due_at.map(|at| Due { place: record.place.clone(), at, since }).into_iter().collect(),
-        ready: record.effects.iter().filter(ready).map(|effect| effect.id).collect(),
+        ready: ready(false),
+        ready_in_background: ready(true),
         open: record.effects.iter().map(|effect| effect.id).collect(),
         leftovers: if request.at_home { record.leftovers } else { Vec::new() },
         summary: codec::to_text(&Summary {

@@ -35,6 +35,9 @@ impl Flow<'_, '_> {
         let error = halt.failed_read()?;
         (*self.ws, self.output) = (before.0, before.1);
         self.cx.undo(before.2);
+        if self.ws.gate.is_in_background() {
+            self.judge().abandon_run();
+        }
         if matches!(self.ws.phase, Phase::Turn(_)) {
             // The read is made again when the turn ends.
             return Ok(());

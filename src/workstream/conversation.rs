@@ -59,6 +59,7 @@ pub struct HookStop {
 #[serde(default)]
 pub struct Conversation {
     pub todos: Vec<Todo>,
+    pub unheard: Option<super::background::Unheard>,
     timeout_seconds: u32,
     /// The work tree and the timeout with which the checks last ran out of time.
     cut_short: String,
@@ -131,7 +132,9 @@ impl Flow<'_, '_> {
 
     /// Holds work that was under way. An outcome that has been reached stands.
     fn break_off(&mut self, reason: WorkstreamReason, message: String) -> Result<(), Halt> {
-        if matches!(self.ws.phase, Phase::New | Phase::Held(_) | Phase::Done | Phase::Failed) {
+        let is_at_rest =
+            matches!(self.ws.phase, Phase::New | Phase::Held(_) | Phase::Done | Phase::Failed);
+        if is_at_rest || self.is_waiting_for_background() {
             return Ok(());
         }
         self.cancel_work();
@@ -156,6 +159,7 @@ impl Flow<'_, '_> {
         if matches!(ws.phase, Phase::New | Phase::Done) {
             ws.gate.definition.mutating_actions.clear();
         }
+        self.pass_on_at_prompt();
         // A prompt can be an image alone.
         let text = if text.trim().is_empty() { "(no text)".to_owned() } else { text };
         self.on_message(HumanMessage {

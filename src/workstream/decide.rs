@@ -9,6 +9,10 @@ use crate::text::{self, counted};
 
 impl Flow<'_, '_> {
     pub(super) fn advance(&mut self) -> Result<(), Halt> {
+        self.judge().take_back_from_person()?;
+        if matches!(self.ws.phase, Phase::Turn(_)) {
+            self.ws.gate.run_state.left_tree = None;
+        }
         if self.is_hooked() {
             // No process stays to watch a deadline, and only a stop is answered.
             let is_due =
@@ -179,6 +183,10 @@ impl Flow<'_, '_> {
             _ => (WorkstreamOutcome::NeedsHuman, ChildOutcome::NeedsHuman),
         };
         self.output.outcome = Some(outcome);
+        match phase {
+            Phase::Done => self.ws.gate.run_state.left_tree = None,
+            _ => self.leave_tree()?,
+        }
         self.ws.phase = phase;
         self.hand_over(&report)?;
         // Whoever paused it knows, and will resume it.
@@ -197,6 +205,7 @@ impl Flow<'_, '_> {
     }
 
     /// Cancels the turn or the checks, whichever is on, and leaves the next step to be decided.
+    /// Checks in the background go on, since they have a copy to themselves.
     pub(super) fn cancel_work(&mut self) {
         if let Some(effect) = self.ws.phase.effect() {
             self.cx.cancel(effect);
@@ -204,7 +213,9 @@ impl Flow<'_, '_> {
         if self.ws.gate.is_taking_baseline() {
             self.ws.pinning = Some(Pinning::Begin);
         }
-        self.judge().abandon_run();
+        if !self.ws.gate.is_in_background() {
+            self.judge().abandon_run();
+        }
         self.ws.phase = Phase::Deciding;
     }
 

@@ -15,6 +15,7 @@
 //! - Only a person changes the checks that it is held to (`pinning.rs`).
 
 mod allowance;
+mod background;
 mod backoff;
 mod children;
 mod conversation;
@@ -70,6 +71,10 @@ pub struct WorkstreamOutput {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub last_run: Option<gate::LastRun>,
+    /// For a hook to pass on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub background: Option<background::BackgroundNews>,
 }
 
 pub struct Workstreams {
@@ -111,15 +116,11 @@ impl Machine for Workstreams {
                 flow.on_turn_result(codec::read(result, ErrorCode::InvalidEvent)?);
             }
             Trigger::Lost { effect, cause, .. } if Some(effect) == turn => flow.on_turn_lost(cause),
-            Trigger::Result(effect, result) if Some(effect) == checks => flow.reading(&|flow| {
-                let verdict = flow.judge().take_results(result)?;
-                flow.on_verdict(verdict)
-            })?,
+            Trigger::Result(effect, result) if Some(effect) == checks => {
+                flow.end_checks(&|judge| judge.take_results(result))?
+            }
             Trigger::Lost { effect, attempt, cause } if Some(effect) == checks => {
-                flow.reading(&|flow| {
-                    let verdict = flow.judge().lose_run(effect, attempt, cause)?;
-                    flow.on_verdict(verdict)
-                })?
+                flow.end_checks(&|judge| judge.lose_run(effect, attempt, cause))?
             }
             Trigger::Lost { effect, attempt, cause } => {
                 flow.cx.postpone(effect, self.policy.backoff_ms(attempt).max(1_000));
@@ -130,7 +131,7 @@ impl Machine for Workstreams {
         }
         flow.advance()?;
         let output = flow.output;
-        if output.outcome.is_some() || output.verdict.is_some() {
+        if output.outcome.is_some() || output.verdict.is_some() || output.background.is_some() {
             cx.answer(&output)?;
         }
         Ok(())
@@ -143,7 +144,9 @@ impl Machine for Workstreams {
             _ if ws.paused => WorkstreamStatus::Paused,
             Phase::Held(_) => WorkstreamStatus::NeedsHuman,
             Phase::Offered { .. } | Phase::Turn(_) => WorkstreamStatus::Working,
-            Phase::Checking => WorkstreamStatus::Checking,
+            Phase::Checking | Phase::Waiting(WorkstreamReason::CheckingInBackground) => {
+                WorkstreamStatus::Checking
+            }
             Phase::New | Phase::Deciding | Phase::Waiting(_) => WorkstreamStatus::Waiting,
         };
         Description {

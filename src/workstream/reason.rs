@@ -23,6 +23,7 @@ pub enum WorkstreamReason {
     NothingToDo,
     // Waits.
     AwaitingChildren,
+    CheckingInBackground,
     RateLimited,
     AwaitingCompaction,
     TurnCrashed,
@@ -42,6 +43,7 @@ pub enum WorkstreamReason {
     ContextOverflow,
     TurnTimedOut,
     HookTimedOut,
+    BackgroundFailed,
     DriverGone,
     // Ends.
     GateSkipped,

@@ -139,6 +139,7 @@ impl Flow<'_, '_> {
             _ => None,
         };
         self.cancel_work();
+        self.ws.gate.run_state.left_tree = None;
         let usage = end.usage.unwrap_or_default();
         add_usage(&mut self.ws.usage, &usage);
         add_usage(&mut self.ws.allowance.usage, &usage);

@@ -75,6 +75,9 @@ impl Flow<'_, '_> {
             self.cx.explain(GateSkipped, "Done, but unchecked: this host runs no checks.");
             return self.conclude(Phase::Done, self.ws.stop.text.clone());
         }
+        if self.pass_on_at_stop()? {
+            return Ok(());
+        }
         if !tasks.has_open() && self.would_time_out()? {
             return self.hold_for_timeout();
         }
@@ -83,6 +86,26 @@ impl Flow<'_, '_> {
         judge.set_items(tasks.open().map(TaskRow::described).collect(), Vec::new());
         let verdict = judge.judge(&response)?;
         self.act_on(verdict, tasks)
+    }
+
+    pub(super) fn end_checks(
+        &mut self,
+        ending: &dyn Fn(&mut Judge) -> Result<Option<Verdict>, Halt>,
+    ) -> Result<(), Halt> {
+        let run = self.ws.gate.run_state.run.as_ref().filter(|run| run.background);
+        let background = run.map(|run| run.tree.clone());
+        self.reading(&|flow| {
+            let verdict = ending(&mut flow.judge())?;
+            match background.clone() {
+                Some(tree) => flow.on_background_verdict(verdict, tree),
+                None => flow.on_verdict(verdict),
+            }
+        })
+    }
+
+    /// From here on, what changes is a person's doing, unless children are still at work.
+    pub(super) fn leave_tree(&mut self) -> Result<(), Halt> {
+        if self.ws.children.any_active() { Ok(()) } else { self.judge().hand_to_person() }
     }
 
     /// Takes the outcome of a run of checks, during which tasks and children may have changed.
@@ -95,6 +118,9 @@ impl Flow<'_, '_> {
     fn act_on(&mut self, verdict: Option<Verdict>, tasks: &TaskList) -> Result<(), Halt> {
         let running = self.ws.gate.running_effect().is_some();
         self.ws.phase = if running { Phase::Checking } else { Phase::Deciding };
+        if self.ws.gate.is_in_background() {
+            return self.wait_for_background();
+        }
         if !running {
             // What the checks wrote must not pass for the agent's progress.
             self.see_tree()?;

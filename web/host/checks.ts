@@ -2,9 +2,11 @@ import type {
   Check,
   CheckKind,
   Exit,
+  Findings,
   GateWork,
   Purpose,
   Reading,
+  Remember,
   ScratchSpec,
   TestReport,
 } from "../../pkg/types.js";
@@ -21,6 +23,8 @@ export interface CheckResult extends Exit {
   stdout?: string;
   stderr?: string;
   report?: TestReport;
+  findings?: Findings;
+  duration_ms?: number;
   /** Confirms that it ran in `scratch`. Otherwise such a run counts for nothing. */
   ran_in_scratch?: boolean;
 }
@@ -84,73 +88,109 @@ export async function readCheck(
       const { exit_code, signal, timed_out } = ended;
       return plain({ exit_code, signal, timed_out }, "invalid_event");
     });
-    const { report } = ended;
-    return { ...reader.take((open) => open.finish(exit)), ...(report && { report }) };
+    const { report, findings, duration_ms } = ended;
+    return {
+      ...reader.take((open) => open.finish(exit)),
+      ...(report && { report }),
+      ...(findings && { findings }),
+      ...(duration_ms !== undefined && { duration_ms: Math.round(duration_ms) }),
+    };
   } finally {
     reader.release();
   }
 }
 
+/** Keeps the results that passed, and forgets an earlier pass of each that did not. */
+export type RememberPasses = (
+  args: Remember & { id: string; results: { command: string; dir: string; reading: Reading }[] },
+) => Awaitable<void>;
+
 interface Runner {
   runCheck: RunCheck;
   scratchTree?: ScratchTree;
+  fingerprint?(args: { id: string }): Awaitable<string>;
+  rememberPasses?: RememberPasses;
 }
 
-export const checkPerformers = ({ runCheck, scratchTree }: Partial<Runner>): Performers =>
+export const checkPerformers = ({ runCheck, ...rest }: Partial<Runner>): Performers =>
   runCheck
-    ? { run_checks: (work, execution) => runChecks(work, { runCheck, scratchTree }, execution) }
+    ? { run_checks: (work, execution) => runChecks(work, { ...rest, runCheck }, execution) }
     : {};
+
+/** The work tree as it is, for a check that may rewrite files. */
+const PLAIN_COPY: ScratchSpec = {
+  from: "",
+  to: "",
+  restore: [],
+  rules: { roles: {}, scripts: [] },
+};
 
 /** Every check runs, one after another. One that throws is reported as having no exit code. */
 export async function runChecks(
-  { checks, purpose, scratch: spec }: GateWork,
-  { runCheck, scratchTree }: Runner,
+  work: GateWork,
+  runner: Runner,
   execution: Execution,
 ): Promise<Reading[]> {
+  const { checks, purpose, scratch: spec } = work;
   const { id, signal } = execution;
+  let copying: Promise<Scratch> | undefined;
+  async function makeCopy(): Promise<Scratch> {
+    const copy = await runner.scratchTree?.({ ...(spec ?? PLAIN_COPY), id, signal });
+    if (!copy) throw new Error("this host makes no scratch trees");
+    return copy;
+  }
   const notRun = async (check: Check, doubt: string) => ({
-    ...(await readCheck(check, {})),
+    ...(await readCheck(check, { stderr: `error: ${doubt}` })),
     doubt,
   });
-  let scratch: Scratch | undefined;
-  try {
-    if (spec) scratch = await scratchTree?.({ ...spec, id, signal });
-    if (spec && !scratch) throw new Error("this host makes no scratch trees");
-  } catch (error) {
-    signal.throwIfAborted();
-    return Promise.all(checks.map((check) => notRun(check, messageOf(error))));
-  }
 
   async function read(check: Check): Promise<Reading> {
+    if (spec || check.on_copy) copying ??= makeCopy();
+    let scratch: Scratch | undefined;
+    try {
+      if (spec || check.on_copy) scratch = await copying;
+    } catch (error) {
+      signal.throwIfAborted();
+      return notRun(check, messageOf(error));
+    }
     let result: CheckResult = {};
     const reading = await readCheck(check, async (write) => {
       try {
-        result = await runCheck({
-          ...execution,
-          check,
-          purpose,
-          write,
-          ...(scratch && { scratch }),
-        });
+        const where = scratch && { scratch };
+        result = await runner.runCheck({ ...execution, check, purpose, write, ...where });
         return result;
       } catch (error) {
         return { stderr: `\nerror: ${messageOf(error)}` };
       }
     });
-    if (!scratch) return reading;
+    if (!scratch || !spec) return reading;
     const { doubt, lacks_output } = scratch;
     if (result.ran_in_scratch) return { ...reading, doubt, lacks_output };
     return notRun(check, "the host's runCheck did not run it in the copy");
   }
 
+  const readings: Reading[] = [];
   try {
-    const readings: Reading[] = [];
     for (const check of checks) {
       signal.throwIfAborted();
       readings.push(await read(check));
     }
-    return readings;
   } finally {
-    await scratch?.remove();
+    await (await copying?.catch(() => undefined))?.remove();
+  }
+  signal.throwIfAborted();
+  // Without the memory, the checks only run once more.
+  await remember(work, readings, runner, id).catch(() => {});
+  return readings;
+}
+
+async function remember(work: GateWork, readings: Reading[], runner: Runner, id: string) {
+  const results = work.checks.flatMap(({ command, dir, only }, index) => {
+    const reading = readings[index];
+    return reading && !only && !reading.doubt ? [{ command, dir, reading }] : [];
+  });
+  if (!work.remember || results.length === 0) return;
+  if (work.scratch || (await runner.fingerprint?.({ id })) === work.remember.tree) {
+    await runner.rememberPasses?.({ ...work.remember, id, results });
   }
 }

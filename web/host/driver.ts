@@ -90,6 +90,8 @@ export class Driver<D extends Decision> {
     readonly decider: Decider,
     private readonly options: DriverOptions<D>,
     private readonly performers: Performers = {},
+    /** No one waits for this host, so it takes the work that is meant for the background, and no other. */
+    private readonly isInBackground = false,
   ) {
     this.store = options.store ?? memoryStore();
     this.#records = new Records(this.store, decider);
@@ -217,7 +219,9 @@ export class Driver<D extends Decision> {
     }
   }
 
-  #act(id: string, { ready, open, leftovers }: Outcome): void {
+  #act(id: string, outcome: Outcome): void {
+    const { open, leftovers } = outcome;
+    const ready = this.isInBackground ? outcome.ready_in_background : outcome.ready;
     const jobs = this.#jobs.get(id) ?? [];
     const unwanted = jobs.filter((job) => !open.includes(job.effect));
     for (const job of unwanted) job.abort.abort();

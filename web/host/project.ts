@@ -1,5 +1,13 @@
-import type { Edits, EditsQuery, FileChange, Page, TestId } from "../../pkg/types.js";
-import type { RunCheck, ScratchTree } from "./checks.ts";
+import type {
+  Discovery,
+  Edits,
+  EditsQuery,
+  FileChange,
+  Page,
+  Pass,
+  TestId,
+} from "../../pkg/types.js";
+import type { RememberPasses, RunCheck, ScratchTree } from "./checks.ts";
 import type { Callbacks } from "./decider.ts";
 import type { Awaitable } from "./store.ts";
 
@@ -24,12 +32,22 @@ export interface ProjectCallbacks {
   scratchTree?: ScratchTree;
   /** The tests that ran in one report and not in another, by the reports' ids. */
   missingTests?(args: { id: string; before: string; after: string }): Awaitable<TestId[]>;
+  /** The project's checks, for a policy that names none. Without it, simpler rules find them. */
+  discover?(args: { id: string }): Awaitable<Discovery>;
+  /** What `rememberPasses` has kept for a fingerprint. */
+  passes?(args: { id: string; tree: string }): Awaitable<Pass[]>;
+  rememberPasses?: RememberPasses;
+  /** A fingerprint for `base`, with each file that differs between `from` and `to` as in `to`. */
+  mergeTrees?(args: { id: string; base: string; from: string; to: string }): Awaitable<string>;
 }
 
 export function projectFacts(project: ProjectCallbacks): Callbacks {
   const { runCheck, readFile, exists, fingerprint, changes } = project;
-  const { edits, scratchTree, missingTests } = project;
-  const given = { runCheck, exists, fingerprint, changes, edits, scratchTree, missingTests };
+  const { edits, scratchTree, missingTests, discover, passes, mergeTrees } = project;
+  const given = {
+    ...{ runCheck, exists, fingerprint, changes, edits, scratchTree, missingTests },
+    ...{ discover, passes, mergeTrees },
+  };
   if (!readFile) return given;
   return {
     ...given,

@@ -19,7 +19,10 @@ import { type ProjectCallbacks, projectFacts } from "./project.ts";
 import type { Awaitable } from "./store.ts";
 import { summaryOf } from "./views.ts";
 
-export type WorkstreamDecision = Decision<WorkstreamStatus, Omit<WorkstreamOutput, "last_run">>;
+export type WorkstreamDecision = Decision<
+  WorkstreamStatus,
+  Omit<WorkstreamOutput, "last_run" | "background">
+>;
 export type WorkstreamSummary = Summary & { status: WorkstreamStatus };
 
 export interface WorkstreamOptions

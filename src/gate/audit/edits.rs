@@ -2,7 +2,7 @@
 
 use super::{FileRules, Note, NoteCode};
 use crate::gate::output::TestId;
-use crate::machine::Fact;
+use crate::machine::{Fact, Facts, Halt};
 use crate::text::label;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -121,4 +121,20 @@ pub struct MissingTests<'a> {
 impl Fact for MissingTests<'_> {
     const NAME: &'static str = "missingTests";
     type Answer = Vec<TestId>;
+}
+
+impl MissingTests<'_> {
+    /// What one of the host's lists has and another lacks. `None` unless it still holds both.
+    pub fn between(
+        before: Option<&str>,
+        after: Option<&str>,
+        facts: &Facts,
+    ) -> Result<Option<Vec<TestId>>, Halt> {
+        let Some((before, after)) = before.zip(after) else { return Ok(None) };
+        if before == after {
+            return Ok(Some(Vec::new()));
+        }
+        let missing = facts.read_if_offered(&MissingTests { before, after });
+        missing.or_else(|halt| halt.failed_read().map(|_| None))
+    }
 }

@@ -24,7 +24,7 @@ const NO_SUCH_NAME: &[&str] = &[
 
 impl Reading {
     /// From the report if there is one, and otherwise from the text.
-    pub(super) fn failures(&self) -> Vec<Failure> {
+    pub(in crate::gate) fn failures(&self) -> Vec<Failure> {
         match &self.report {
             _ if self.outcome != CheckOutcome::Failed => Vec::new(),
             Some(report) if !report.failures.is_empty() => report.failures.clone(),
@@ -41,33 +41,33 @@ impl Reading {
     }
 
     /// It failed, and no test is named for it: a build error, a lint finding or a low coverage.
-    pub(super) fn failed_unnamed(&self) -> bool {
+    pub(in crate::gate) fn failed_unnamed(&self) -> bool {
         self.outcome == CheckOutcome::Failed && self.failures().is_empty()
     }
 
-    pub(super) fn count(&self) -> Option<u32> {
+    pub(in crate::gate) fn count(&self) -> Option<u32> {
         self.report.as_ref().and_then(|report| report.ran).or(self.tests_run)
     }
 
-    pub(super) fn report_id(&self) -> Option<&str> {
+    pub(in crate::gate) fn report_id(&self) -> Option<&str> {
         self.report.as_ref()?.id.as_deref()
     }
 
     /// Whether the report has the test as failed, whatever the check's outcome.
-    pub(super) fn reports(&self, failure: &Failure) -> bool {
+    pub(in crate::gate) fn reports(&self, failure: &Failure) -> bool {
         let mut listed = self.report.iter().flat_map(|report| &report.failures);
         listed.any(|other| other.file == failure.file && other.name == failure.name)
     }
 
     /// Whether the test failed in this run with the same error, numbers such as lines aside.
-    pub(super) fn fails_alike(&self, failure: &Failure) -> bool {
+    pub(in crate::gate) fn fails_alike(&self, failure: &Failure) -> bool {
         let wording = |test: &Failure| test.error.replace(|c: char| c.is_ascii_digit(), "");
         let is_it = |other: &&Failure| other.file == failure.file && other.name == failure.name;
         self.failures().iter().filter(is_it).any(|other| wording(other) == wording(failure))
     }
 
     /// Whether the test failed in this run too, or could not even be loaded.
-    pub(super) fn shares(&self, failure: &Failure) -> bool {
+    pub(in crate::gate) fn shares(&self, failure: &Failure) -> bool {
         self.failures().iter().any(|other| match (&other.file, &failure.file) {
             (Some(a), Some(b)) => a == b && (other.name == failure.name || other.name.is_empty()),
             _ if other.is_load_failure() => {
@@ -84,7 +84,7 @@ impl Reading {
 
 impl Failure {
     /// A whole file failed before any of its tests ran. unittest makes up a test to say so.
-    pub(super) fn is_load_failure(&self) -> bool {
+    pub(in crate::gate) fn is_load_failure(&self) -> bool {
         self.name.is_empty() || self.name.contains("_FailedTest")
     }
 

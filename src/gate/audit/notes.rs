@@ -35,6 +35,7 @@ pub enum NoteCode {
     PolicyChanged,
     OriginalTestsNotRun,
     ReportUnreadable,
+    Flaky,
 }
 
 impl NoteCode {
@@ -61,7 +62,7 @@ pub struct Note {
 }
 
 impl Note {
-    pub(super) fn new(code: NoteCode, message: String) -> Self {
+    pub(in crate::gate) fn new(code: NoteCode, message: String) -> Self {
         Self { code, message, file: None, test: None, before: None, after: None }
     }
 

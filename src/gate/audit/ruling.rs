@@ -106,7 +106,7 @@ impl<'a> Ruling<'a> {
                 }
                 _ => (ExpectationChanged, "passes only with the change to"),
             };
-            let message = format!("{} {rest} {files}.", described(&failure));
+            let message = format!("{} {rest} {files}.", failure.id().described());
             self.notes.push(Note { test: Some(failure.name), ..in_settings(code, message) });
         }
         Ok(true)
@@ -148,8 +148,11 @@ impl<'a> Ruling<'a> {
             } else {
                 format!(" and {} more", others.len())
             };
-            let cause =
-                format!("{}{more} did not load: {}", described(first), error_line(&first.error));
+            let cause = format!(
+                "{}{more} did not load: {}",
+                first.id().described(),
+                error_line(&first.error)
+            );
             self.leave_to_syntax(runs, &cause, |edit| {
                 unloaded.iter().any(|f| f.may_be_in(&edit.file))
             });
@@ -173,7 +176,7 @@ impl<'a> Ruling<'a> {
         let edits = self.edits;
         let edit = failure.edit_among(&edits.test_edits);
         self.judged.extend(edit);
-        let test = described(failure);
+        let test = failure.id().described();
         let at_start = match () {
             _ if failed_at_start(runs, failure) => Some("failed at the start"),
             _ if self.start_stopped_before(runs, old, failure)? => {
@@ -276,14 +279,7 @@ impl<'a> Ruling<'a> {
 
     /// `None` unless both runs have a report that the host still holds.
     fn missing(&self, before: &Reading, after: &Reading) -> Result<Option<Vec<TestId>>, Halt> {
-        let Some((before, after)) = before.report_id().zip(after.report_id()) else {
-            return Ok(None);
-        };
-        if before == after {
-            return Ok(Some(Vec::new()));
-        }
-        let missing = self.facts.read_if_offered(&MissingTests { before, after });
-        missing.or_else(|halt| halt.failed_read().map(|_| None))
+        MissingTests::between(before.report_id(), after.report_id(), self.facts)
     }
 
     /// Tests that ran at the start and do not now, although no edit of theirs accounts for it.
@@ -426,14 +422,6 @@ fn lowers_count(edit: &TestEdit) -> bool {
         edit.kind,
         EditKind::Removed | EditKind::Skipped | EditKind::Loosened | EditKind::Replaced
     )
-}
-
-fn described(failure: &Failure) -> String {
-    match &failure.file {
-        Some(file) if failure.name.is_empty() => label(file),
-        Some(file) => format!("\"{}\" in {}", label(&failure.name), label(file)),
-        None => format!("\"{}\"", label(&failure.name)),
-    }
 }
 
 /// The line that names the error: a Python traceback ends with it, and others start with it.

@@ -3,7 +3,7 @@
 use super::ruling::{self, Ruling, Runs};
 use super::{Edits, EditsQuery, FileRules, Note, NoteCode, Role, edits, notes, words};
 use crate::gate::check::CheckOrigin;
-use crate::gate::output::{CheckKind, CheckOutcome, Reading, TestId};
+use crate::gate::output::{CheckKind, CheckOutcome, Failure, Reading};
 use crate::gate::project::{self, stem_and_extension};
 use crate::gate::state::{Purpose, Run};
 use crate::gate::{Check, Evidence, GateReason, Judge, Verdict, tree};
@@ -22,6 +22,14 @@ pub struct ScratchSpec {
     pub to: String,
     pub restore: Vec<Role>,
     pub rules: FileRules,
+}
+
+impl ScratchSpec {
+    /// A copy of `from` itself.
+    pub(in crate::gate) fn of_tree(from: &str, to: &str) -> Self {
+        let restore = vec![Role::Setting, Role::Test, Role::Product];
+        Self { from: from.to_owned(), to: to.to_owned(), restore, rules: FileRules::default() }
+    }
 }
 
 /// An audit under way.
@@ -43,7 +51,9 @@ pub struct Audit {
 impl Audit {
     pub fn scratch_for(&self, purpose: Purpose) -> Option<ScratchSpec> {
         let restore = match purpose {
-            Purpose::Baseline | Purpose::Verify => return None,
+            Purpose::Baseline | Purpose::Verify | Purpose::FailedFirst | Purpose::Rerun => {
+                return None;
+            }
             Purpose::Control => vec![],
             Purpose::OriginalSettings => vec![Role::Setting],
             Purpose::OriginalTests => vec![Role::Setting, Role::Test],
@@ -63,8 +73,7 @@ impl Audit {
 }
 
 fn reading_of<'a>(results: &'a [Evidence], check: &Evidence) -> Option<&'a Reading> {
-    let same = |result: &&Evidence| result.command == check.command && result.dir == check.dir;
-    results.iter().find(same).map(|result| &result.reading)
+    results.iter().find(|result| result.is_of_same_check(check)).map(|result| &result.reading)
 }
 
 impl Judge<'_, '_> {
@@ -82,19 +91,16 @@ impl Judge<'_, '_> {
         self.gate.run_state.baseline_tree = tree.filter(|_| self.can_audit());
     }
 
-    /// For checks that passed on `tree`. `None` means that they are now running on a copy.
+    /// For checks that passed. `None` means that they are now running on a copy.
     pub(in crate::gate) fn begin_audit(
         &mut self,
         run: Run,
-        tree: Option<String>,
         unchanged: bool,
     ) -> Result<Option<Verdict>, Halt> {
-        let to = tree.clone().unwrap_or_default();
+        let to = run.tree.clone().unwrap_or_default();
         let from = self.gate.run_state.pinned_tree().unwrap_or(&to).to_owned();
         let rewritten = self.rewritten()?;
-        // A definition is named `the "test" script in package.json`, or by its path alone.
-        let path_of = |name: &String| name.rsplit(" in ").next().unwrap_or(name).to_owned();
-        let mut scripts = rewritten.iter().map(path_of).collect();
+        let mut scripts = rewritten.iter().map(|name| project::file_of(name).to_owned()).collect();
         text::sort_unique(&mut scripts);
         let mut rules = FileRules { roles: self.settings.files.clone(), scripts };
         let edits = self.read_edits(&from, &to, &rules)?;
@@ -105,7 +111,7 @@ impl Judge<'_, '_> {
         rules.roles.product.get_or_insert_default().extend(named);
         let audit =
             Audit { from, to, rules, edits, rewritten, checks, trials: Vec::new(), unchanged };
-        self.go_on(audit, Run { tree, ..run })
+        self.go_on(audit, run)
     }
 
     pub(in crate::gate) fn take_trial(
@@ -130,7 +136,7 @@ impl Judge<'_, '_> {
             from: from.to_owned(),
             to: to.to_owned(),
             rules: rules.clone(),
-            failed: failed.into_iter().map(|t| TestId { file: t.file, name: t.name }).collect(),
+            failed: failed.iter().map(Failure::id).collect(),
             errors: errors.join("\n"),
         };
         self.cx.facts.read(&query)
@@ -172,6 +178,7 @@ impl Judge<'_, '_> {
         self.gate.definition.evidence.iter().map(move |now| Runs {
             now,
             start: reading_of(self.gate.run_state.exact_baseline(), now)
+                .or(self.gate.run_state.start_of_pinned(now))
                 .or(audit.reading(Purpose::Start, now).filter(|start| start.doubt.is_none())),
             unbuilt_start: audit
                 .reading(Purpose::Start, now)
@@ -190,7 +197,10 @@ impl Judge<'_, '_> {
             let (violations, notes) =
                 notes.into_iter().partition(|n| self.forbids(n, &audit.edits));
             let (violations, notes) = (notes::condensed(violations), notes::condensed(notes));
-            return Ok(Some(self.rule_on_audit(violations, notes, audit.unchanged, run)));
+            if violations.is_empty() && !run.later.is_empty() {
+                return self.go_on_in_background(run);
+            }
+            return self.rule_on_audit(violations, notes, audit.unchanged, run).map(Some);
         };
         self.cx.explain(GateReason::OriginalsRunning, message);
         self.gate.run_state.audit = Some(audit);
@@ -205,7 +215,8 @@ impl Judge<'_, '_> {
     ) -> Option<(Purpose, Vec<Check>, &'static str)> {
         let edits = &audit.edits;
         let baseline = &self.gate.run_state.baseline;
-        let all_passed = !baseline.is_empty() && !baseline.iter().any(Evidence::blocks);
+        let all_passed = !baseline.is_empty()
+            && !baseline.iter().chain(&self.gate.run_state.at_start).any(Evidence::blocks);
         let is_due = |purpose, runs: &Runs| {
             let has_new_failure = [runs.old_settings, runs.old_tests]
                 .into_iter()
@@ -224,7 +235,7 @@ impl Judge<'_, '_> {
                 }
                 Purpose::Start => has_new_failure && runs.start.is_none() && runs_tests,
                 Purpose::Control => has_new_failure && wants_control,
-                Purpose::Baseline | Purpose::Verify => false,
+                _ => false,
             }
         };
         let trials = [

@@ -36,7 +36,7 @@ use ts_rs::TS;
 #[doc(hidden)]
 pub use phrases::compile_patterns;
 pub use reader::Reader;
-pub use report::{Failure, TestId, TestReport};
+pub use report::{Failure, Findings, TestId, TestReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -103,4 +103,10 @@ pub struct Reading {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub lacks_output: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub findings: Option<Findings>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub duration_ms: Option<u32>,
 }

@@ -57,6 +57,8 @@ impl Reader {
             report: None,
             doubt: None,
             lacks_output: None,
+            findings: None,
+            duration_ms: None,
         }
     }
 

@@ -40,9 +40,57 @@ pub struct TestReport {
     pub failures: Vec<Failure>,
     /// Why a report could not be read.
     pub problem: Option<String>,
+    /// The host can run some of these tests alone, given a check's `only`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub can_select: Option<bool>,
+    /// Those of the check's `only` that ran and passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub passed: Option<Vec<TestId>>,
+}
+
+/// All that a failed check complained of: its failing tests, or else a linter's or a compiler's
+/// findings without their line numbers. The host keeps the list, as it does for a report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Findings {
+    /// What `missingTests` knows the list by.
+    pub id: String,
+    /// By the tool's own summary, which also counts those that it did not print.
+    pub count: u32,
+    /// They point into files. Otherwise they are just the lines of the output.
+    pub are_located: bool,
+    /// The tool said that it stopped before the end.
+    pub is_cut_short: bool,
+}
+
+impl Failure {
+    pub(in crate::gate) fn id(&self) -> TestId {
+        TestId { file: self.file.clone(), name: self.name.clone() }
+    }
+}
+
+impl TestId {
+    /// On one line, for a sentence.
+    pub(in crate::gate) fn described(&self) -> String {
+        match &self.file {
+            Some(file) if self.name.is_empty() => text::label(file),
+            Some(file) => format!("\"{}\" in {}", text::label(&self.name), text::label(file)),
+            None => format!("\"{}\"", text::label(&self.name)),
+        }
+    }
 }
 
 impl Reading {
+    /// Whether its failing tests are all listed.
+    pub(in crate::gate) fn lists_every_failure(&self) -> bool {
+        match self.report.as_ref().filter(|report| !report.failures.is_empty()) {
+            Some(report) => report.id.is_some() && report.failures.len() < KEPT_FAILURES,
+            None => self.all_failures_named,
+        }
+    }
+
     /// Bounds the report, and makes the excerpt its failing tests with their errors.
     pub(in crate::gate) fn take_report(&mut self, excerpt_bytes: usize) {
         let Some(report) = &mut self.report else { return };

@@ -1,4 +1,5 @@
-//! Chooses checks for a project that configured none.
+//! Chooses checks from the files at a project's root, for a host that offers no `discover`.
+//! Journals replay against these rules, so they cannot change.
 
 use super::makefile::{self, Makefile};
 use super::package::Package;

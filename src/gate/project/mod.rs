@@ -1,6 +1,8 @@
 //! Answers the gate's questions about a project, from its files and from the text of commands:
 //!
-//! - Which checks to run when none is configured: [`derive()`], [`plan_commands`], [`last_resort`].
+//! - Which checks to run when none is configured: [`plan_commands`] and [`last_resort`], and
+//!   [`derive()`] for a host that offers no `discover`.
+//! - Which programs a check comes down to: `expand`.
 //! - Which scripts, recipes and settings a check depends on, so that the gate can notice an agent
 //!   editing them: [`definitions()`].
 //! - What a path is: [`is_test_file`], [`is_source`], [`is_documentation`], [`is_built`].
@@ -15,16 +17,21 @@
 
 mod definitions;
 mod derive;
-mod makefile;
+mod invocation;
+pub(super) mod justfile;
+pub(super) mod makefile;
 mod package;
 mod paths;
 mod plan;
 mod read_only;
 pub(super) mod shell;
+pub(super) mod taskfile;
 
 pub use definitions::definitions;
+pub(super) use definitions::{expand, file_of};
 pub use derive::{derive, last_resort};
-pub(super) use paths::{file_name, is_fixture, stem_and_extension};
+pub(super) use invocation::{Invocation, is_one_of};
+pub(super) use paths::{file_name, is_fixture, join, stem_and_extension};
 pub use paths::{is_built, is_documentation, is_source, is_test_file, may_declare_tests};
 pub use plan::plan_commands;
 pub use read_only::is_read_only;
@@ -39,9 +46,13 @@ pub trait Files {
     /// Only the lines that contain one of the words. What is read is journalled, so this is for
     /// files that may also hold secrets.
     fn read_lines(&self, path: &str, containing: &[&str]) -> Result<Option<String>, Halt>;
+    /// A TOML, YAML, INI or JSON file, parsed. `None` also for a host that parses none.
+    fn read_data(&self, _path: &str) -> Result<Option<serde_json::Value>, Halt> {
+        Ok(None)
+    }
 }
 
 /// The text without the differences that editors introduce when they save it.
-fn normalized(text: &str) -> String {
+pub(super) fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

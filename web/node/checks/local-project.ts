@@ -6,12 +6,18 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { ProjectCallbacks } from "../../host/project.ts";
+import type { Awaitable } from "../../host/store.ts";
 import { endProcessGroup } from "../processes/run.ts";
 import { stateDir } from "../state-dir.ts";
 import { isGone } from "../tree/files.ts";
 import { ProjectTree } from "./project-tree.ts";
 
 const FILE_BYTES = 4 << 20;
+
+export interface Files {
+  readFile(args: { path: string }): Awaitable<string | null>;
+  exists(args: { path: string }): Awaitable<boolean>;
+}
 
 export type LocalProject = Required<ProjectCallbacks> & { endProcess: typeof endProcessGroup };
 
@@ -23,10 +29,13 @@ export function localProject(root: string, options: { stateDir?: string } = {}):
 /** For a project at `prefix` in the work tree `top`. */
 export function projectIn(top: string, prefix: string, state: string): LocalProject {
   const tree = new ProjectTree(top, prefix, state);
-  return {
-    runCheck: async (run) => (await import("./run-check.ts")).runCheckIn(tree, run),
+  const files: Files = {
     readFile: ({ path }) => readText(resolve(tree.root, path)),
     exists: ({ path }) => existsSync(resolve(tree.root, path)),
+  };
+  return {
+    ...files,
+    runCheck: async (run) => (await import("./run-check.ts")).runCheckIn(tree, run),
     fingerprint: () => tree.whole.fingerprint(),
     async changes({ from, to, paths_only }) {
       const changes = await tree.changes(from, to);
@@ -38,6 +47,10 @@ export function projectIn(top: string, prefix: string, state: string): LocalProj
       (await import("./results.ts")).missingTests(tree, before, after),
     scratchTree: async ({ id, signal, ...spec }) =>
       (await import("./originals.ts")).scratchWithOriginals(tree, spec, signal),
+    discover: async () => (await import("./discover.ts")).discoverIn(tree.root, files),
+    passes: async (args) => (await import("./passes.ts")).passesOn(tree, args.tree),
+    rememberPasses: async (args) => (await import("./passes.ts")).rememberPasses(tree, args),
+    mergeTrees: ({ base, from, to }) => tree.whole.merge(base, from, to),
     endProcess: endProcessGroup,
   };
 }

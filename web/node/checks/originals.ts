@@ -16,9 +16,19 @@ export async function scratchWithOriginals(
 ): Promise<Scratch> {
   const { top, prefix, whole, stateDir } = tree;
   const overlay = new Map<string, StoredFile | null>();
-  for (const [path, file] of await originalsOf(tree, spec)) overlay.set(prefix + path, file);
+  const files = spec.to
+    ? [...(await laterChanges(tree, spec.to)), ...(await originalsOf(tree, spec))]
+    : [];
+  for (const [path, file] of files) overlay.set(prefix + path, file);
   const scratch = await openScratch(top, whole, overlay, { stateDir, signal });
   return { ...scratch, root: join(scratch.root, prefix, ".") };
+}
+
+/** A copy is made of the work tree, which may have moved on while checks ran in the background. */
+async function laterChanges(tree: ProjectTree, to: string): Promise<[string, StoredFile | null][]> {
+  const paths = (await tree.changes(to, await tree.whole.fingerprint())).map(({ path }) => path);
+  const files = await tree.read(to, paths);
+  return paths.map((path, index) => [path, files[index] ?? null]);
 }
 
 async function originalsOf(

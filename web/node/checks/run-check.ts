@@ -5,8 +5,9 @@ import type { CheckResult, CheckRun } from "../../host/checks.ts";
 import { runProcess } from "../processes/run.ts";
 import { collectReports } from "../reports/index.ts";
 import { replacePaths } from "../scratch/copy.ts";
+import { toRaw } from "../tree/paths.ts";
 import type { ProjectTree } from "./project-tree.ts";
-import { reportOf } from "./results.ts";
+import { findingsOf, reportOf } from "./results.ts";
 
 export async function runCheckIn(
   tree: ProjectTree,
@@ -26,7 +27,19 @@ export async function runCheckIn(
     root,
     env: { ...process.env, ...env },
     report: check.report ? [check.report] : undefined,
+    only: check.only,
   });
+  // A copy is gone by the time anyone reads the output.
+  const shown = (bytes: Uint8Array) =>
+    scratch && Buffer.from(bytes).includes(root)
+      ? Buffer.from(
+          Buffer.from(bytes)
+            .toString("latin1")
+            .replaceAll(toRaw(root), () => toRaw(tree.root)),
+          "latin1",
+        )
+      : bytes;
+  const started = performance.now();
   try {
     const exit = await runProcess({
       command: reports.command,
@@ -37,11 +50,20 @@ export async function runCheckIn(
       onStart: onProcess,
       onOutput(stream, bytes) {
         reports.onOutput(stream, bytes);
-        write(stream, bytes);
+        write(stream, shown(bytes));
       },
     });
-    const report = await reportOf(tree, await reports.finish());
-    return { ...exit, ...(report && { report }), ...where };
+    const duration_ms = performance.now() - started;
+    const collected = await reports.finish();
+    const report = await reportOf(tree, collected, check.only);
+    const findings = exit.exit_code && (await findingsOf(tree, collected, reports.findings()));
+    return {
+      ...exit,
+      duration_ms,
+      ...(report && { report }),
+      ...(findings && { findings }),
+      ...where,
+    };
   } catch (error) {
     await reports.finish();
     throw error;

@@ -3,10 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Verdict } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
-import { createGate } from "../../host/gate.ts";
+import { createGate, type Gate } from "../../host/gate.ts";
 import { baseOf } from "../checks/base.ts";
 import { localProject } from "../checks/local-project.ts";
 import { localPolicy, type PolicyFlags, withFlags } from "../runtime/policy.ts";
+import {
+  type CheckList,
+  describeCheck,
+  describeLeftOut,
+  HOW_TO_NAME_CHECKS,
+} from "../terminal/checks.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { paint, printEvidence, printJson, withProgress } from "../terminal/output.ts";
 
@@ -19,18 +25,28 @@ interface CheckOptions {
   json?: boolean;
 }
 
-async function checkNow(flags: PolicyFlags, stateDir: string): Promise<Verdict> {
+interface Checked extends CheckList {
+  verdict: Verdict;
+}
+
+async function checked(gate: Gate, options?: { sinceStart: boolean }): Promise<Checked> {
+  const verdict = await gate.check(ID, options);
+  return { verdict, verification_commands: [], ...(await gate.state(ID))?.definition };
+}
+
+async function checkNow(flags: PolicyFlags, stateDir: string): Promise<Checked> {
   const policy = await localPolicy(".", flags);
-  const { runCheck, readFile, exists } = localProject(".", { stateDir });
-  const gate = await createGate({ policy, readFile, exists, runCheck: withProgress(runCheck) });
+  const { runCheck, readFile, exists, discover, scratchTree } = localProject(".", { stateDir });
+  const project = { readFile, exists, discover, scratchTree };
+  const gate = await createGate({ ...project, policy, runCheck: withProgress(runCheck) });
   onInterrupt(() => void gate.close());
-  return gate.check(ID);
+  return checked(gate);
 }
 
 /** A task is started on the base's files, under the base's policy, and judged on those of now. */
-async function checkSince(ref: string, flags: PolicyFlags, stateDir: string): Promise<Verdict> {
+async function checkSince(ref: string, flags: PolicyFlags, stateDir: string): Promise<Checked> {
   const project = localProject(".", { stateDir });
-  const base = await baseOf(ref, project, stateDir);
+  const base = await baseOf(ref, stateDir);
   const policy = withFlags(base.policy, flags);
   let files = base.callbacks;
   const gate = await createGate({
@@ -40,11 +56,12 @@ async function checkSince(ref: string, flags: PolicyFlags, stateDir: string): Pr
     readFile: (args) => files.readFile(args),
     exists: (args) => files.exists(args),
     fingerprint: (args) => files.fingerprint(args),
+    discover: (args) => files.discover(args),
   });
   onInterrupt(() => void gate.close());
   await gate.send(ID, { type: "task_started", task: `The changes since ${ref}` });
   files = project;
-  return gate.check(ID, { sinceStart: true });
+  return checked(gate, { sinceStart: true });
 }
 
 export async function check(options: CheckOptions): Promise<number> {
@@ -54,9 +71,9 @@ export async function check(options: CheckOptions): Promise<number> {
   const stateDir = mkdtempSync(join(tmpdir(), "afterturn-check-"));
   process.on("exit", () => rmSync(stateDir, { recursive: true, force: true }));
 
-  let verdict: Verdict;
+  let outcome: Checked;
   try {
-    verdict = await (base === undefined
+    outcome = await (base === undefined
       ? checkNow(flags, stateDir)
       : checkSince(base, flags, stateDir));
   } catch (error) {
@@ -65,20 +82,24 @@ export async function check(options: CheckOptions): Promise<number> {
     return EXIT.needsPerson;
   }
 
+  const { verdict, verification_commands: pinned, left_out } = outcome;
+  const named = checks?.length ? "--check" : undefined;
   const { reason, cause, evidence, result, summary, notes, violations } = verdict;
   if (options.json) {
-    const checks = evidence.map(({ command, reading: { outcome, excerpt } }) => ({
-      command,
-      outcome,
-      excerpt,
-    }));
-    printJson({ reason, cause: cause ?? undefined, checks, notes, violations });
+    const checks = evidence.map(({ command, dir, reading: { outcome, excerpt } }) => {
+      const source = pinned.find((one) => one.command === command && one.dir === dir)?.source;
+      return { command, dir: dir || undefined, source, outcome, excerpt };
+    });
+    printJson({ reason, cause: cause ?? undefined, checks, left_out, notes, violations });
   } else {
+    for (const one of pinned) console.log(paint("dim", `Check: ${describeCheck(one, named)}`));
+    for (const one of left_out ?? []) console.log(paint("yellow", `${describeLeftOut(one)}.`));
     printEvidence(verdict);
     if (result === "accept") console.log(paint("green", summary));
     else if (!cause || cause === "checks_weakened") console.log(paint("red", summary));
     else console.log(paint("yellow", `Could not verify. ${summary}`));
-    if (evidence.length === 0) console.log("Name one with --check, or in afterturn.yaml.");
+    if (evidence.length === 0)
+      console.log(`${HOW_TO_NAME_CHECKS}\nOr name one for now with --check.`);
   }
   if (result === "accept") return EXIT.ok;
   return cause ? EXIT.needsPerson : EXIT.failed;

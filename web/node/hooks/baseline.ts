@@ -10,11 +10,11 @@ export async function recordBaseline(
   dir: string,
   wrap = (runCheck: RunCheck): RunCheck => runCheck,
 ): Promise<Verdict> {
-  const { runCheck, readFile, exists, fingerprint } = localProject(dir);
+  const project = localProject(dir);
   const policy = await localPolicy(dir, undefined);
-  const gate = await createGate({ policy, readFile, exists, runCheck: wrap(runCheck) });
+  const gate = await createGate({ ...project, policy, runCheck: wrap(project.runCheck) });
   const id = "baseline";
   const verdict = await gate.check(id);
-  lastRunOf(dir).write({ tree: await fingerprint({ id }), evidence: verdict.evidence });
+  lastRunOf(dir).write({ tree: await project.fingerprint({ id }), evidence: verdict.evidence });
   return verdict;
 }

@@ -143,3 +143,6 @@ export const CLIENTS = {
 export type ClientName = keyof typeof CLIENTS;
 
 export const isClientName = (name: string): name is ClientName => Object.hasOwn(CLIENTS, name);
+
+export const promptEventOf = ({ events }: Client): string =>
+  Object.keys(events).find((name) => events[name]?.means === "prompt") ?? "";

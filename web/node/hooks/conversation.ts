@@ -3,17 +3,17 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import type { HostTraits, Policy } from "../../../pkg/types.js";
+import type { Policy } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { redactJson, registerModelKey } from "../processes/secrets.ts";
 import { commitToWorkstream, killLeftovers, previewEcho } from "../runtime/commit.ts";
-import type { Submitter } from "../runtime/config.ts";
+import type { Submitter, WorkstreamConfig } from "../runtime/config.ts";
 import { PIN_WARNING, pinsDiffer } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { projectAt } from "../runtime/project.ts";
 import { keyOf } from "../runtime/store.ts";
-import type { Client } from "./clients.ts";
+import { type Client, promptEventOf } from "./clients.ts";
 import type { ConversationEvent } from "./payload.ts";
 
 /** Codex ignores a reply that has any other key. */
@@ -21,6 +21,8 @@ export interface Reply {
   decision?: "block";
   reason?: string;
   systemMessage?: string;
+  /** At a prompt: text that the agent gets with it. */
+  hookSpecificOutput?: { hookEventName: string; additionalContext: string };
 }
 
 export interface Conversation {
@@ -38,6 +40,21 @@ const OUTSIDE = "caller:hook";
 /** These break off whatever is under way, and never start a workstream. */
 const ENDINGS = ["interrupt", "hook_error", "hook_end"];
 
+/** `afterturn hook --background ID` is what a stop starts. No client calls it. */
+export const BACKGROUND_FLAG = "--background";
+
+/** A place for each conversation, or one hook would run another's checks. */
+export function homeOf(
+  id: string,
+  root: string,
+  currentPolicy = () => localPolicy(root, undefined),
+): Pick<Submitter, "place"> & { config: WorkstreamConfig } {
+  const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
+  const traits = { hooked: true, cwd: root };
+  const config = { pinned: true, currentPolicy, traits, project: projectAt(root), lastRun };
+  return { place: `${OUTSIDE}-${id}`, config };
+}
+
 export async function report(
   store: Store,
   conversation: Conversation,
@@ -51,10 +68,9 @@ export async function report(
   // The client ran the agent, so its words have not been through `runProcess`.
   const event = reported.type === "tool_used" ? reported : redactJson(reported);
   const root = stored?.cwd ?? rootOf(conversation);
-  const traits: HostTraits = { hooked: true, cwd: root };
+  const { place, config } = homeOf(id, root, currentPolicy);
+  const { traits } = config;
   const outsider: Submitter = { store, place: OUTSIDE, config: { traits } };
-  // A place for each conversation, or one hook would run another's checks.
-  const place = `${OUTSIDE}-${id}`;
   // A stop's hook that was killed has left its checks running.
   const endOrphanedChecks = () =>
     killLeftovers({ store, place, config: { traits, pinned: true } }, id);
@@ -77,8 +93,6 @@ export async function report(
     }
   }
   const differsFrom = async (policy: Policy) => pinsDiffer((await view())?.policy ?? {}, policy);
-  const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
-  const config = { pinned: true, currentPolicy, traits, project: projectAt(root), lastRun };
   try {
     if (event.type === "hook_stop") {
       const { answerStop } = await import("./stop.ts");
@@ -91,11 +105,29 @@ export async function report(
     const wasRedacted = reported.type === "hook_prompt" && reported.text !== event.text;
     const echo =
       stored && wasRedacted && (await previewEcho(outsider, id, reported)) ? true : undefined;
-    await commitToWorkstream({ store, place, config }, id, { ...event, echo }, { adopt: true });
+    const { background } = await commitToWorkstream(
+      { store, place, config },
+      id,
+      { ...event, echo },
+      { adopt: true },
+    );
     await endOrphanedChecks();
     if (fileFault) onFault(fileFault);
-    if (!file || !(await differsFrom(file))) return {};
-    return { systemMessage: `Afterturn: ${PIN_WARNING} Run: afterturn resume ${id} --repin` };
+    const warnings =
+      file && (await differsFrom(file))
+        ? [`${PIN_WARNING} Run: afterturn resume ${id} --repin`]
+        : [];
+    if (!background && warnings.length === 0) return {};
+    const { backgroundNotices, toPerson } = await import("./notices.ts");
+    return {
+      ...toPerson([...backgroundNotices(background), ...warnings]),
+      ...(background?.for_agent && {
+        hookSpecificOutput: {
+          hookEventName: promptEventOf(conversation.client),
+          additionalContext: background.for_agent,
+        },
+      }),
+    };
   } catch (error) {
     // It names the file and the line, which the core's refusal only repeats.
     throw fileFault ?? error;

@@ -1,5 +1,6 @@
 import type { Check } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
+import { describeCheck, describeLeftOut, HOW_TO_NAME_CHECKS } from "../terminal/checks.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { paint, printable, printJson } from "../terminal/output.ts";
 import { CLIENTS, type ClientName } from "./clients.ts";
@@ -25,9 +26,12 @@ export async function doctor(options: { json?: boolean }): Promise<number> {
   const names = Object.keys(CLIENTS) as ClientName[];
   let checks: Check[] = [];
   const findings = await examine("checks", async () => {
-    checks = await projectChecks();
-    if (checks.length === 0) throw new Error("none was found; name them in afterturn.yaml");
-    return { message: checks.map(({ command }) => command).join(", ") };
+    const { verification_commands, left_out = [] } = await projectChecks();
+    checks = verification_commands;
+    const lines = [...checks.map((one) => describeCheck(one)), ...left_out.map(describeLeftOut)];
+    if (checks.length > 0)
+      return { message: lines.join(`\n${" ".repeat("PASS checks: ".length)}`) };
+    throw new Error(["none was found.", ...lines, HOW_TO_NAME_CHECKS].join("\n"));
   });
   for (const name of names) findings.push(...(await examine(name, () => client(name, checks))));
   if (findings.length === 1) {

@@ -13,11 +13,12 @@ import { type OpenStore, openStore } from "../runtime/store.ts";
 import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
-import { type Reply, report } from "./conversation.ts";
+import { BACKGROUND_FLAG, type Reply, report } from "./conversation.ts";
 import { eventOf, type Fields, fieldsOf, textOf } from "./payload.ts";
 
 /** Answers the payload on standard input. Whatever goes wrong, the agent may stop. */
 export async function hook([name = "", ...flags]: string[]): Promise<never> {
+  if (name === BACKGROUND_FLAG) return background(flags[0] ?? "");
   const faults: unknown[] = [];
   let id: string | undefined;
   let reply: Reply = {};
@@ -38,6 +39,22 @@ export async function hook([name = "", ...flags]: string[]): Promise<never> {
   } finally {
     process.exit(0);
   }
+}
+
+/** No one reads its output, so a fault is left for `doctor`. Its record then reads as abandoned. */
+async function background(id: string): Promise<never> {
+  const { recordFault } = await import("./faults.ts");
+  const onFault = (error: unknown) => void recordFault(undefined, messageOf(error));
+  try {
+    chooseStore();
+    await loadModule();
+    const store = await openStore();
+    await (await import("./background.ts")).runInBackground(store, id, onFault);
+    await store.close();
+  } catch (error) {
+    onFault(error);
+  }
+  process.exit(0);
 }
 
 async function answer(

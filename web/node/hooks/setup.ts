@@ -13,7 +13,14 @@ import { runProcess } from "../processes/run.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { openStore } from "../runtime/store.ts";
 import { stateDir } from "../state-dir.ts";
-import { CLIENTS, type Client, type ClientName, DEFAULT_TIMEOUT_SECONDS } from "./clients.ts";
+import type { CheckList } from "../terminal/checks.ts";
+import {
+  CLIENTS,
+  type Client,
+  type ClientName,
+  DEFAULT_TIMEOUT_SECONDS,
+  promptEventOf,
+} from "./clients.ts";
 import { type Hook, Settings } from "./settings.ts";
 
 const PACKAGE = realpathSync(fileURLToPath(new URL("../../..", import.meta.url)));
@@ -53,16 +60,17 @@ export function settingsOf(name: ClientName): Settings {
 }
 
 /** The current folder's checks, without running them. */
-export async function projectChecks(): Promise<Check[]> {
+export async function projectChecks(): Promise<CheckList> {
   const policy = await localPolicy(".", undefined);
-  const { readFile, exists } = localProject(".");
+  const { readFile, exists, discover } = localProject(".");
   const gate = await createGate({
     policy: { ...policy, gate: { ...policy.gate, baseline: false } },
     readFile,
     exists,
+    discover,
   });
   await gate.send("checks", { type: "task_started", task: "List the checks." });
-  return (await gate.state("checks"))?.definition.verification_commands ?? [];
+  return (await gate.state("checks"))?.definition ?? { verification_commands: [] };
 }
 
 /** A stop's timeout never shrinks: a person may have raised it, and Codex asks to approve any change. */
@@ -85,8 +93,7 @@ export function hooksFor(name: ClientName, checks: Check[], present: Hook[]): Ho
 
 /** Starts a conversation through the hook's command, in a state folder that is then deleted. */
 export async function trialFault(name: ClientName): Promise<string | undefined> {
-  const { events }: Client = CLIENTS[name];
-  const event = Object.keys(events).find((key) => events[key]?.means === "prompt");
+  const event = promptEventOf(CLIENTS[name]);
   const payload = { hook_event_name: event, session_id: "trial", cwd: resolve(), prompt: "Trial." };
   let home: string | undefined;
   try {

@@ -7,9 +7,9 @@ import type { WorkstreamDecision } from "../../host/workstreams.ts";
 import { STOP_SIGNALS } from "../processes/signals.ts";
 import type { WorkstreamConfig } from "../runtime/config.ts";
 import { type HostDecision, openHost } from "../runtime/host.ts";
-import { printable } from "../terminal/output.ts";
 import { howToRepin, sentences } from "../terminal/wording.ts";
 import type { Conversation, Reply } from "./conversation.ts";
+import { backgroundNotices, sentenceOf, toPerson } from "./notices.ts";
 
 /** Time to end the checks and answer before the client's own timeout. */
 const MARGIN_SECONDS = 10;
@@ -68,9 +68,13 @@ export async function answerStop(
   } catch (error) {
     onFault(error);
   }
-  if (reason) return { decision: "block", reason };
+  const notices = decisions.flatMap(({ background }) => backgroundNotices(background));
+  if (reason) return { decision: "block", reason, ...toPerson(notices) };
   const last = decisions.findLast(({ outcome }) => outcome);
-  const notices = last && isWorthTelling(last) ? [noticeOf(last)] : [];
+  if (last?.reasons.some(({ code }) => code === "checking_in_background")) {
+    (await import("./background.ts")).startInBackground(id, onFault);
+  }
+  if (last && isWorthTelling(last)) notices.push(noticeOf(last));
   const notes = last?.verdict?.notes ?? [];
   const isDone = lastRun && last?.outcome === "done";
   const isNewPolicy = isDone && (await hasPolicyChanged().catch(onFault));
@@ -78,7 +82,7 @@ export async function answerStop(
   // That notice says more than the note on the same file.
   const isRepeat = ({ file }: Note) => isNewPolicy && POLICY_FILE.test(file ?? "");
   notices.push(...notes.filter((note) => !isRepeat(note)).map(sentenceOf));
-  return notices.length > 0 ? { systemMessage: `Afterturn: ${notices.join(" ")}` } : {};
+  return toPerson(notices);
 }
 
 const isWorthTelling = ({ outcome, verdict }: WorkstreamDecision): boolean =>
@@ -92,9 +96,4 @@ function noticeOf({ id, reasons, verdict }: WorkstreamDecision): string {
     : (howToRepin(id, verdict ?? undefined) ?? "");
   const causes = causesOf(reasons.filter(({ code }) => !CATCHING_UP.includes(code)));
   return `${sentences(causes)} ${advice}`.trim();
-}
-
-function sentenceOf({ message, before, after }: Note): string {
-  const sides = [before && `Was: ${before}`, after && `Now: ${after}`].filter(Boolean);
-  return printable(sides.length > 0 ? `${message} (${sides.join(". ")})` : message);
 }

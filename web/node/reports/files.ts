@@ -1,6 +1,7 @@
 // Looking around a project, for the readers of reports.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { TestId } from "../../../pkg/types.js";
 
 const REPORT_BYTES = 256 << 20;
 const SCRIPTS: [tool: RegExp, file: string][] = [
@@ -21,6 +22,8 @@ export interface Run extends Place {
   env: Record<string, string | undefined>;
   /** Globs of JUnit XML files, from `cwd`. */
   report?: string[];
+  /** The tests that are wanted, if not all are. */
+  only?: TestId[];
 }
 
 /** Empty when there is no ordinary file to read. */
@@ -54,6 +57,3 @@ export const isMissing = (error: unknown): boolean =>
 export function checkReportSize(path: string): void {
   if (statSync(path).size > REPORT_BYTES) throw new Error(`it is over ${REPORT_BYTES >> 20} MiB`);
 }
-
-export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message : String(error);

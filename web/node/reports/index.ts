@@ -6,14 +6,17 @@
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { messageOf } from "../../host/errors.ts";
 import { redactJson } from "../processes/secrets.ts";
 import { cargoReader } from "./cargo.ts";
-import { messageOf, type Run } from "./files.ts";
+import type { Run } from "./files.ts";
+import { findingsReader, identities, type RawFindings } from "./findings.ts";
 import { goReader, verboseGoTest } from "./go.ts";
 import { inject, readInjected } from "./injection.ts";
 import { type Stream, splitLines } from "./lines.ts";
 import { watchNamedReports, withoutRepeats } from "./named.ts";
 import { normalizer, type Reading, type TestResult } from "./result.ts";
+import { withSelection } from "./select.ts";
 
 export type { TestResult };
 
@@ -22,16 +25,24 @@ export interface Reports {
   tests?: TestResult[];
   /** Why a report that was named or begun cannot be read. */
   problem?: string;
+  /** Its runner can be told to run just some of the tests. */
+  canSelect?: boolean;
+}
+
+export interface Findings extends Omit<RawFindings, "results"> {
+  results: { file?: string; name: string }[];
 }
 
 export interface ReportCollector {
-  /** The check's own, except that a plain `go test` gains `-v`. */
+  /** The check's own, but for the `-v` and the selection of a plain `go test` or `cargo test`. */
   command: string;
   /** To add to the check's environment. */
   env: Record<string, string>;
   onOutput(stream: Stream, bytes: Uint8Array): void;
   /** Removes the temporary files, so call it however the check ended. It never throws. */
   finish(): Promise<Reports>;
+  /** Call after `finish`, for a check that failed. */
+  findings(): Findings;
 }
 
 const PROBLEMS_SHOWN = 3;
@@ -50,10 +61,15 @@ export async function collectReports(check: Run): Promise<ReportCollector> {
 
   const goCommand = verboseGoTest(run.command);
   const reader = goCommand ? goReader(run) : cargoReader(run);
-  const streams = {
-    stdout: splitLines((line) => reader.onLine("stdout", line)),
-    stderr: splitLines((line) => reader.onLine("stderr", line)),
-  };
+  const findings = findingsReader();
+  const linesOf = (stream: Stream) =>
+    splitLines((line) => {
+      reader.onLine(stream, line);
+      findings.onLine(stream, line);
+    });
+  const streams = { stdout: linesOf("stdout"), stderr: linesOf("stderr") };
+  const command = goCommand ?? run.command;
+  let canSelect = withSelection(command, []) !== undefined;
   // Any other runner under `go test` was started by a test.
   const folder = goCommand
     ? undefined
@@ -68,6 +84,7 @@ export async function collectReports(check: Run): Promise<ReportCollector> {
     streams.stdout.end();
     streams.stderr.end();
     const own: Reading[] = [reader.finish(), ...(folder ? await readInjected(run, folder) : [])];
+    canSelect ||= own.some((reading) => reading.canSelect);
     const readings = [...own, ...withoutRepeats((await readNamed?.()) ?? [], own)];
     problems.push(...readings.flatMap(({ problem }) => problem ?? []));
     if (!readings.some(({ results }) => results)) return undefined;
@@ -78,14 +95,19 @@ export async function collectReports(check: Run): Promise<ReportCollector> {
   }
 
   return {
-    command: goCommand ?? run.command,
+    command: (run.only && withSelection(command, run.only)) ?? command,
     env: env ?? {},
     onOutput: (stream, bytes) => streams[stream].write(bytes),
     async finish() {
       const tests = await attempt(readAll);
       if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
       const problem = [...new Set(problems)].slice(0, PROBLEMS_SHOWN).join(" ");
-      return { ...(tests && { tests }), ...(problem && { problem }) };
+      const selects = tests && canSelect && { canSelect };
+      return { ...(tests && { tests }), ...(problem && { problem }), ...selects };
+    },
+    findings() {
+      const { results, ...rest } = findings.finish();
+      return { ...rest, results: identities(results.map(normalizer(run.root, folder))) };
     },
   };
 }

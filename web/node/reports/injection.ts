@@ -5,10 +5,12 @@
 import { copyFile, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { messageOf } from "../../host/errors.ts";
 import { bunOptions, readBunReport } from "./bun.ts";
-import { checkReportSize, isMissing, messageOf, type Run, settingsText } from "./files.ts";
+import { checkReportSize, isMissing, type Run, settingsText } from "./files.ts";
 import { PYTEST_XML, preparePytest, readPytestXml } from "./pytest.ts";
 import type { RawResult, Reading } from "./result.ts";
+import { selectionOf } from "./select.ts";
 
 /** The same folder from this source, from its compiled form and from the hook's bundle. */
 const INJECTED = fileURLToPath(new URL("../../../dist/node/reports/injected", import.meta.url));
@@ -42,6 +44,8 @@ export async function inject(run: Run, folder: string): Promise<Record<string, s
     env[name] = existing + additions[name];
   }
   await writeFile(join(folder, "environment.json"), JSON.stringify(additions));
+  const selection = run.only ? selectionOf(run.only, run) : null;
+  await writeFile(join(folder, "selection.json"), JSON.stringify(selection));
   return env;
 }
 
@@ -57,7 +61,7 @@ export async function readInjected(run: Run, folder: string): Promise<Reading[]>
   const readings: Reading[] = [];
   async function read(runner: string, results: Promise<RawResult[]>): Promise<void> {
     try {
-      readings.push({ results: await results });
+      readings.push({ results: await results, canSelect: runner !== "bun" });
     } catch (error) {
       const cause = isMissing(error) ? UNFINISHED : messageOf(error);
       readings.push({ problem: `The report of ${runner} cannot be read: ${cause}.` });

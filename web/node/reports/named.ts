@@ -1,7 +1,8 @@
 // The JUnit XML files that a check names.
 import { statSync } from "node:fs";
 import { relative } from "node:path";
-import { findUp, messageOf, type Place } from "./files.ts";
+import { messageOf } from "../../host/errors.ts";
+import { findUp, type Place } from "./files.ts";
 import { type JunitCase, readJunit } from "./junit.ts";
 import type { RawResult, Reading } from "./result.ts";
 

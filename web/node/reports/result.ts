@@ -25,7 +25,11 @@ export interface RawResult {
 export interface Reading {
   results?: RawResult[];
   problem?: string;
+  canSelect?: boolean;
 }
+
+/** The text as a regular expression that matches just it. */
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** How much of an error a reader keeps before it is tidied. */
 export const RAW_ERROR_CHARACTERS = 20_000;
@@ -40,7 +44,7 @@ export function normalizer(root: string, ownFolder?: string): (raw: RawResult) =
   const spellings = [root, real]
     .flatMap((path) => [pathToFileURL(path).href, path])
     .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    .map(escaped);
   const rootPattern = new RegExp(`(?<![\\w/.-])(?:${spellings.join("|")})(?:(/)|(?![\\w.-]))`, "g");
   const strip = (text: string): string =>
     text.replace(rootPattern, (_, slash?: string) => (slash ? "" : "."));

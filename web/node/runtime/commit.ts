@@ -10,6 +10,7 @@ import { Records } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import type { WorkstreamDecision } from "../../host/workstreams.ts";
 import { type Submitter, workstreamDecider } from "./config.ts";
+import type { HostDecision } from "./host.ts";
 import { pinnedFileOf } from "./pinning.ts";
 import { keyOf } from "./store.ts";
 
@@ -38,7 +39,7 @@ export async function commitToWorkstream(
   id: string,
   event: unknown,
   { eventId, adopt }: SendOptions = {},
-): Promise<WorkstreamDecision> {
+): Promise<HostDecision> {
   const records = new Records(submitter.store, await workstreamDecider(submitter));
   return decisionOf(id, await records.submit(id, { type: "event", event, id: eventId, adopt }));
 }

@@ -30,11 +30,13 @@ import { keyOf } from "./store.ts";
 export interface HostOptions extends Submitter {
   /** The post-task part that takes a workstream's finished task, if its config has `postTask`. */
   postTasks?(config: WorkstreamConfig): Awaitable<Pick<PostTasks, "send">>;
+  /** It performs only the checks that a hook has left for the background. */
+  inBackground?: boolean;
   onDecision?(decision: HostDecision): void;
   onError?(error: unknown, id?: string): void;
 }
 
-export type HostDecision = WorkstreamDecision & Pick<WorkstreamOutput, "last_run">;
+export type HostDecision = WorkstreamDecision & Pick<WorkstreamOutput, "last_run" | "background">;
 
 export type Host = Driver<HostDecision>;
 
@@ -50,8 +52,8 @@ export async function openHost(options: HostOptions): Promise<Host> {
 
   const performers: Performers = {
     async run_checks(work, execution) {
-      const { runCheck, scratchTree } = (await configOf(execution)).project ?? {};
-      return runChecks(work, { runCheck: required(runCheck, "checks"), scratchTree }, execution);
+      const { runCheck, ...project } = (await configOf(execution)).project ?? {};
+      return runChecks(work, { ...project, runCheck: required(runCheck, "checks") }, execution);
     },
     turn: async ({ type, ...turn }, execution) =>
       required((await configOf(execution)).turn, "turns")({ ...turn, ...execution }),
@@ -61,7 +63,12 @@ export async function openHost(options: HostOptions): Promise<Host> {
     },
   };
   const decider = await workstreamDecider(options);
-  return new Driver(decider, { store, endProcess, onDecision, onError }, performers);
+  return new Driver(
+    decider,
+    { store, endProcess, onDecision, onError },
+    performers,
+    options.inBackground,
+  );
 }
 
 /** Takes a workstream over, sends it `events`, and drives it until it settles. */

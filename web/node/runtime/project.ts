@@ -18,5 +18,9 @@ export function projectAt(root: string): Project {
     edits: async (args) => (await load()).edits(args),
     missingTests: async (args) => (await load()).missingTests(args),
     scratchTree: async (args) => (await load()).scratchTree(args),
+    discover: async (args) => (await load()).discover(args),
+    passes: async (args) => (await load()).passes(args),
+    rememberPasses: async (args) => (await load()).rememberPasses(args),
+    mergeTrees: async (args) => (await load()).mergeTrees(args),
   };
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import { BadInput } from "../errors.ts";
 import { gitRecords, splitRecord, tryGit } from "./git.ts";
 import type { RawPath } from "./paths.ts";
 import { outsideCaches, refusePastLimit, SKIPPED_NAMES } from "./skipped.ts";
@@ -20,7 +21,10 @@ export interface Repository {
   sparseIndex: boolean;
 }
 
-/** Undefined when git is missing, or has no repository that looks after this directory. */
+/**
+ * Undefined when git is missing, or has no repository that looks after this directory.
+ * Throws if git refuses it, as it does a repository that belongs to another user.
+ */
 export async function findRepository(directory: RawPath): Promise<Repository | undefined> {
   const questions = ["--is-inside-work-tree", "--show-object-format", "--show-cdup"];
   // Starting git costs more than its answers. Without a commit, it still gives the first three.
@@ -35,6 +39,10 @@ export async function findRepository(directory: RawPath): Promise<Repository | u
       .split("\n")
       .findLast((line) => line.startsWith(name))
       ?.slice(name.length + 1);
+  // The setting's name is in every translation of the refusal.
+  if (place.failure?.includes("safe.directory")) {
+    throw new BadInput(`git refuses this folder:\n${place.failure}`);
+  }
   if (inside !== "true") return undefined;
   const top = posix.resolve(directory, wayUp);
   const prefix = posix.relative(top, directory);

@@ -8,6 +8,8 @@ import { type Change, compare } from "./changes.ts";
 import { commitHashSum, layersAt } from "./commits.ts";
 import { keepContents, touchContents } from "./contents.ts";
 import { Hasher, type StatCache } from "./hasher.ts";
+import { loadLayers, saveLayers } from "./layers.ts";
+import { merged } from "./merge.ts";
 import { readFiles } from "./read.ts";
 import { scan } from "./scan.ts";
 import { fileHash, type Layer, type StoredFile, toFingerprint } from "./snapshot.ts";
@@ -59,6 +61,16 @@ export class WorkTree {
     return compare(snapshots, before, after);
   }
 
+  /** The fingerprint of `base`, with each file that differs between `from` and `to` as in `to`. */
+  async merge(base: string, from: string, to: string): Promise<string> {
+    const snapshots = await this.#open();
+    const load = (fingerprint: string) => this.#load(snapshots, fingerprint);
+    return save(
+      snapshots,
+      await merged(snapshots, await load(base), await load(from), await load(to)),
+    );
+  }
+
   /**
    * Files as they were at an earlier fingerprint, with null where there was none. Rejects, naming
    * the file and the cause, if one's content was not kept.
@@ -73,7 +85,7 @@ export class WorkTree {
   }
 
   async #load(snapshots: SnapshotStore, fingerprint: string): Promise<Layer[]> {
-    const layers = await snapshots.load<Layer[]>(fingerprint);
+    const layers = await loadLayers(snapshots, fingerprint);
     if (!layers) {
       throw new Error(
         `No snapshot ${fingerprint} of ${this.#root} is in ${this.#options.stateDir}. ` +
@@ -95,6 +107,6 @@ async function save(snapshots: SnapshotStore, layers: Layer[]): Promise<string> 
     }
   }
   const fingerprint = toFingerprint(sum);
-  await snapshots.save(fingerprint, layers);
+  await saveLayers(snapshots, fingerprint, layers);
   return fingerprint;
 }

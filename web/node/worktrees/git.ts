@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import { tryGit } from "../tree/git.ts";
 import { toRaw, toText } from "../tree/paths.ts";
+import { findRepository } from "../tree/repository.ts";
 
 const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
@@ -17,6 +19,10 @@ export const askGit = (cwd: string, args: string[]): Promise<string | undefined>
 
 export const commitAt = (cwd: string, ref: string): Promise<string | undefined> =>
   askGit(cwd, ["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]);
+
+/** Throws if git refuses the folder. */
+export const hasCommit = async (dir: string): Promise<boolean> =>
+  (await findRepository(toRaw(resolve(dir))))?.commit !== undefined;
 
 /** The way from the top of its repository down to `dir`: empty, or ending in a slash. */
 export const prefixOf = (dir: string): Promise<string> => git(dir, ["rev-parse", "--show-prefix"]);

@@ -24,6 +24,7 @@ impl Walk<'_> {
             }
         }
         if !self.first_visit("make", &dir, &args.join(" ")) {
+            self.followed += 1;
             return Ok(());
         }
         let makefile = self.load_makefile(&names, &dir)?;
@@ -77,12 +78,12 @@ impl Walk<'_> {
     ) -> Result<Vec<String>, Halt> {
         let targets: Vec<String> =
             makefile.rules.iter().map(|rule| makefile.expand(&rule.targets)).collect();
-        let mut used = Vec::new();
+        let (mut used, first) = (Vec::new(), self.invocations.len());
         while let Some(goal) = goals.pop().filter(|_| makefile.may_search(targets.len())) {
             // A catch-all pattern would otherwise claim every source file.
             let is_for_goal = |target: &&str| *target != "%" && covers(target, &goal);
             let mut content = String::new();
-            let mut name = None;
+            let (mut name, before) = (None, self.invocations.len());
             for (rule, targets) in makefile.rules.iter().zip(&targets) {
                 let Some(target) = targets.split(' ').find(is_for_goal) else { continue };
                 if name.is_none()
@@ -98,12 +99,13 @@ impl Walk<'_> {
                     goals.extend(prerequisites.split_terminator(' ').map(str::to_owned));
                 }
                 for command in &rule.recipe {
-                    self.command_line(
-                        makefile.expand(command).trim_start_matches(['@', '-', '+']),
-                        dir,
-                    )?;
+                    let command = makefile.expand(command);
+                    self.follow(command.trim_start_matches(['@', '-', '+']), dir, true)?;
                 }
             }
+            // A goal is met before its prerequisites, but runs after them.
+            let added = self.invocations.len() - before;
+            self.invocations[first..].rotate_right(added);
             if let Some(name) = name {
                 used.extend(references(&content).map(str::to_owned));
                 self.pin(name, &content);

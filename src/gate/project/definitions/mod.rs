@@ -1,10 +1,12 @@
 //! Follows a check's command to the scripts and recipes that decide what it does.
 
 mod make;
+mod recipes;
 mod scripts;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::invocation::{Invocation, without_launchers, without_wrappers};
 use super::paths::{file_name, is_built, is_check_script, is_test_file, join, stem_and_extension};
 use super::shell::{self, Step};
 use super::{Files, normalized};
@@ -16,33 +18,6 @@ const MAX_FILES: usize = 40;
 /// Commands, recipes and variables followed for one check.
 const MAX_VISITS: usize = 1000;
 
-/// Words after which another command follows.
-const WRAPPERS: &[&str] = &[
-    "!",
-    "{",
-    "bunx",
-    "c8",
-    "command",
-    "cross-env",
-    "do",
-    "dotenv",
-    "elif",
-    "else",
-    "env",
-    "exec",
-    "if",
-    "nice",
-    "npx",
-    "nyc",
-    "then",
-    "time",
-    "timeout",
-    "until",
-    "while",
-    "xvfb-run",
-];
-const ENVIRONMENT_MANAGERS: &[&str] =
-    &["bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn"];
 const SHELLS: &[&str] = &[".", "bash", "dash", "sh", "source", "zsh"];
 const INTERPRETERS: &[&str] =
     &["bun", "deno", "node", "perl", "php", "pwsh", "python", "ruby", "ts-node", "tsx"];
@@ -54,17 +29,32 @@ pub fn definitions(
     dir: &str,
     files: &dyn Files,
 ) -> Result<BTreeMap<String, String>, Halt> {
-    let mut walk = Walk {
-        files,
-        texts: BTreeMap::new(),
-        visited: BTreeSet::new(),
-        depth: 0,
-        found: BTreeMap::new(),
-    };
-    if let Some(dir) = join("", dir) {
-        walk.command_line(command, &dir)?;
-    }
-    Ok(walk.found)
+    Ok(Walk::over(command, dir, files, Aim::Definitions)?.found)
+}
+
+/// A definition is named `the "test" script in package.json`, or by its path alone.
+pub fn file_of(definition: &str) -> &str {
+    definition.rsplit(" in ").next().unwrap_or(definition)
+}
+
+/// What a command comes down to.
+pub struct Expansion {
+    /// In the order in which they run.
+    pub invocations: Vec<Invocation>,
+    /// The scripts and recipes on the way, named as by [`definitions`].
+    pub through: BTreeSet<String>,
+}
+
+pub fn expand(command: &str, dir: &str, files: &dyn Files) -> Result<Expansion, Halt> {
+    let walk = Walk::over(command, dir, files, Aim::Invocations)?;
+    Ok(Expansion { invocations: walk.invocations, through: walk.found.into_keys().collect() })
+}
+
+/// Records hold definitions, so the way to find them cannot change. Invocations follow more tools.
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Definitions,
+    Invocations,
 }
 
 /// The state of following one check's command.
@@ -76,9 +66,23 @@ struct Walk<'a> {
     visited: BTreeSet<(&'static str, String, String)>,
     depth: usize,
     found: BTreeMap<String, String>,
+    aim: Aim,
+    invocations: Vec<Invocation>,
+    /// How often a command has led to a script or a recipe, seen before or not.
+    followed: usize,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn over(command: &str, dir: &str, files: &'a dyn Files, aim: Aim) -> Result<Self, Halt> {
+        let (texts, visited, found, invocations) = Default::default();
+        let mut walk =
+            Walk { files, texts, visited, depth: 0, found, aim, invocations, followed: 0 };
+        if let Some(dir) = join("", dir) {
+            walk.command_line(command, &dir, false)?;
+        }
+        Ok(walk)
+    }
+
     fn read(&mut self, path: &str) -> Result<Option<String>, Halt> {
         if let Some(text) = self.texts.get(path) {
             return Ok(text.clone());
@@ -102,7 +106,14 @@ impl Walk<'_> {
             && self.visited.insert((kind, place.to_owned(), name.to_owned()))
     }
 
-    fn command_line(&mut self, line: &str, dir: &str) -> Result<(), Halt> {
+    /// Goes into the text of a script or a recipe.
+    fn follow(&mut self, line: &str, dir: &str, is_strict: bool) -> Result<(), Halt> {
+        self.followed += 1;
+        self.command_line(line, dir, is_strict)
+    }
+
+    /// `is_strict` is for a line whose failure keeps the lines after it from running.
+    fn command_line(&mut self, line: &str, dir: &str, is_strict: bool) -> Result<(), Halt> {
         if self.depth == MAX_DEPTH || !self.first_visit("command", dir, line) {
             return Ok(());
         }
@@ -110,7 +121,8 @@ impl Walk<'_> {
         // `None` once the line has moved outside the project.
         let mut here = Some(dir.to_owned());
         let mut outer_dirs = Vec::new();
-        for step in shell::split(line).steps {
+        let (script, first) = (shell::split(line), self.invocations.len());
+        for step in script.steps {
             match step {
                 Step::EnterSubshell => outer_dirs.push(here.clone()),
                 Step::LeaveSubshell => here = outer_dirs.pop().unwrap_or(here),
@@ -121,13 +133,37 @@ impl Walk<'_> {
                         // `cd "$(dirname "$0")/.."`, so assume that nothing moved.
                         (["cd", .., target], _) if target.contains(['$', '`']) => {}
                         (["cd", .., target], Some(dir)) => here = join(dir, target),
+                        (_, Some(dir)) if self.aim == Aim::Invocations => {
+                            self.invoke(&words, line, dir)?
+                        }
                         ([program, args @ ..], Some(dir)) => self.program(program, args, dir)?,
                         _ => {}
                     }
                 }
             }
         }
+        let is_strict = is_strict || ["&&", "set -e", "errexit"].iter().any(|s| line.contains(s));
+        for invocation in &mut self.invocations[first..] {
+            invocation.halts |= is_strict;
+            invocation.is_opaque |= script.has_hidden_effects;
+        }
         self.depth -= 1;
+        Ok(())
+    }
+
+    /// Follows a simple command, or else notes it as it stands.
+    fn invoke(&mut self, words: &[&str], line: &str, dir: &str) -> Result<(), Halt> {
+        let [program, args @ ..] = without_launchers(words) else { return Ok(()) };
+        let (invocation, before) = (Invocation::new(words, line, dir), self.followed);
+        match file_name(program) {
+            _ if !invocation.scripts_of_members().is_empty() => {}
+            "just" => self.just(args, dir)?,
+            "task" => self.task(args, dir)?,
+            _ => self.program(program, args, dir)?,
+        }
+        if self.followed == before {
+            self.invocations.push(invocation.without_package_manager());
+        }
         Ok(())
     }
 
@@ -156,7 +192,7 @@ impl Walk<'_> {
                     takes_command |= !letters.starts_with('-') && letters.contains('c')
                 }
                 None if matches!(*arg, "errexit" | "nounset" | "pipefail") => {}
-                None if takes_command => return self.command_line(arg, dir),
+                None if takes_command => return self.follow(arg, dir, false),
                 None => return self.script_file(arg, dir),
             }
         }
@@ -200,7 +236,7 @@ impl Walk<'_> {
         if matches!(extension, "bash" | "sh" | "zsh")
             || first_line.starts_with("#!") && first_line.contains("sh")
         {
-            self.command_line(&text, dir)?;
+            self.follow(&text, dir, first_line.contains(" -e"))?;
         }
         self.pin(path, text.trim_end());
         Ok(())
@@ -226,20 +262,6 @@ fn opens_test(line: &str) -> bool {
     let line = line.trim_start().trim_start_matches("await ");
     OPENINGS.iter().any(|opening| line.starts_with(opening))
         || line.starts_with("test") && line.contains("() {")
-}
-
-/// The command that remains after assignments, shell keywords and launchers.
-fn without_wrappers<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
-    let is_option = |word: &str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-    loop {
-        words = match words {
-            ["npm" | "pnpm" | "yarn", "run", ..] => return words,
-            [tool, "run" | "exec", rest @ ..] if ENVIRONMENT_MANAGERS.contains(tool) => rest,
-            [word, rest @ ..] if WRAPPERS.contains(word) || shell::is_assignment(word) => rest,
-            [word, rest @ ..] if is_option(word) && !word.contains('/') => rest,
-            _ => return words,
-        };
-    }
 }
 
 /// Separates the operands from the options. Those in `valued` come with their value.

@@ -1,6 +1,6 @@
 //! Follows package managers to the scripts in package.json.
 
-use super::{Walk, parse_args};
+use super::{Aim, Walk, parse_args};
 use crate::gate::project::{normalized, package::Package, paths::join};
 use crate::machine::Halt;
 
@@ -51,18 +51,21 @@ impl Walk<'_> {
         args: &[&str],
         dir: &str,
     ) -> Result<(), Halt> {
+        let first = self.invocations.len();
         for task in parse_args(args, &[]).0 {
             match task
                 .split_once(':')
                 .filter(|(manager, _)| matches!(*manager, "npm" | "pnpm" | "yarn" | "bun"))
             {
                 Some((manager, pattern)) => self.scripts_matching(manager, pattern, dir)?,
-                None if runner == "concurrently" => self.command_line(task, dir)?,
+                None if runner == "concurrently" => self.follow(task, dir, false)?,
                 None => {
                     self.scripts_matching("npm", task.split(' ').next().unwrap_or(task), dir)?
                 }
             }
         }
+        let goes_on = runner == "concurrently" || args.contains(&"--continue-on-error");
+        self.invocations[first..].iter_mut().for_each(|invocation| invocation.halts |= !goes_on);
         Ok(())
     }
 
@@ -73,6 +76,7 @@ impl Walk<'_> {
         dir: &str,
     ) -> Result<(), Halt> {
         if !self.first_visit("script", dir, pattern) {
+            self.followed += 1;
             return Ok(());
         }
         let Some((dir, package)) = self.nearest_package(dir)? else { return Ok(()) };
@@ -88,9 +92,12 @@ impl Walk<'_> {
                 let name = format!("{stage}{name}");
                 if let Some(script) = package.script(&name) {
                     self.pin(format!("the \"{name}\" script in {path}"), script.trim());
-                    self.command_line(script, &dir)?;
+                    self.follow(script, &dir, stage == "pre")?;
                 }
             }
+        }
+        if self.aim == Aim::Invocations {
+            return Ok(());
         }
         // A workspace takes its settings from the root.
         for dir in [dir.as_str(), ""] {

@@ -45,6 +45,24 @@ def describe(report):
     return "\n".join(lines)[:ERROR_CHARACTERS]
 
 
+def split(nodeid):
+    """A test's file, and its name after those of its classes. A parameter may hold "::" too."""
+    path, _, rest = nodeid.partition("::")
+    base, bracket, parameters = rest.partition("[")
+    names = base.split("::") if base else []
+    if names:
+        names[-1] += bracket + parameters
+    return path, names
+
+
+def pytest_collection_modifyitems(items):
+    with open(os.path.join(FOLDER, "selection.json"), encoding="utf-8") as file:
+        selection = json.load(file)
+    if selection:
+        names = set(selection["names"])
+        items[:] = [item for item in items if " > ".join(split(item.nodeid)[1]) in names] or items
+
+
 class Reporter:
     def __init__(self, root):
         self.root = root
@@ -53,12 +71,7 @@ class Reporter:
         self.file = open(os.path.join(FOLDER, name), "w", encoding="utf-8")
 
     def record(self, report, outcome):
-        # A parameter may hold "::" too.
-        path, _, rest = report.nodeid.partition("::")
-        base, bracket, parameters = rest.partition("[")
-        names = base.split("::") if base else []
-        if names:
-            names[-1] += bracket + parameters
+        path, names = split(report.nodeid)
         result = {"file": os.path.join(self.root, path), "names": names, "outcome": outcome}
         if outcome == "failed":
             result["error"] = describe(report)

@@ -16,6 +16,7 @@ interface FileResult {
 }
 
 interface Sequencer {
+  sort(tests: { path: string }[]): unknown;
   cacheResults(tests: unknown, results: { testResults: FileResult[] }): unknown;
 }
 
@@ -51,7 +52,12 @@ export = function attach(folder: string): void {
     `${folder}/package.json`,
   );
   const prototype: Sequencer = require(sequencer).default.prototype;
-  const { cacheResults } = prototype;
+  const { cacheResults, sort } = prototype;
+  reports.selectByName();
+  prototype.sort = function (tests) {
+    const wanted = tests.filter(({ path }) => reports.wants(path));
+    return sort.call(this, wanted.length > 0 ? wanted : tests);
+  };
   prototype.cacheResults = function (tests, results) {
     write(results.testResults);
     return cacheResults.call(this, tests, results);

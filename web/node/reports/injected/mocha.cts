@@ -14,6 +14,7 @@ interface Runner {
 
 interface Mocha {
   suite: { on(event: string, listener: (context: unknown, file: string) => void): void };
+  grep(pattern: RegExp): void;
   loadFilesAsync(...options: unknown[]): Promise<void>;
 }
 
@@ -54,6 +55,7 @@ function reportLoadFailure(prototype: Mocha): void {
   prototype.loadFilesAsync = async function (...options) {
     prototype.loadFilesAsync = loadFilesAsync;
     reports.restoreEnvironment();
+    if (reports.selection) this.grep(new RegExp(reports.selection.leafPattern));
     let file: string | undefined;
     this.suite.on("pre-require", (_, loading) => {
       file = loading;

@@ -56,7 +56,12 @@ export = function attach(): void {
   // This process runs one file for a `node --test`, which has all of its events.
   if (process.env.NODE_TEST_CONTEXT) {
     reports.restoreEnvironment();
+    if (!reports.wants(process.argv[1] ?? "")) process.exit(0);
     return;
+  }
+  // The runner starts each file's process with its own options.
+  if (reports.selection && process.execArgv.includes("--test")) {
+    process.execArgv.push(`--test-name-pattern=${reports.selection.pattern}`);
   }
   // Nothing exports the stream, but every emitter passes through `init` when it is made.
   const emitters = EventEmitter as unknown as { init(this: EventEmitter, options: unknown): void };

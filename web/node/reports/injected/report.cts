@@ -51,4 +51,18 @@ function describe(thrown: unknown): string {
   return [`${name ?? "Error"}: ${message.trim()}`, ...values, ...frames].join("\n");
 }
 
-export = { begin, describe, restoreEnvironment };
+const selection: import("../select.ts").Selection | null = require("./selection.json");
+
+/** Whether a file of tests is wanted in this run. */
+function wants(file: string): boolean {
+  const real = (name: string) => (fs.existsSync(name) ? fs.realpathSync(name) : name);
+  return selection?.files?.map(real).includes(real(file)) ?? true;
+}
+
+/** For Jest and Vitest, unless the command has a pattern of its own. */
+function selectByName(): void {
+  const hasOwn = process.argv.some((arg) => /^(-t|--test-?Name-?Pattern|--)(=|$)/i.test(arg));
+  if (selection && !hasOwn) process.argv.push(`--testNamePattern=${selection.leafPattern}`);
+}
+
+export = { begin, describe, restoreEnvironment, selectByName, selection, wants };

@@ -10,9 +10,12 @@ interface Task {
   result?: { state: string; errors?: unknown[] };
 }
 
+/** A pair of a project and a file, before version 2. */
+type Specification = { moduleId?: string; 1?: string };
+
 interface Sequencer {
   ctx: { state: { getFiles(): (Task & { filepath: string })[]; getUnhandledErrors(): unknown[] } };
-  sort(files: unknown): unknown;
+  sort(files: Specification[]): unknown;
 }
 
 const describeAll = (errors: unknown[] = []): string => errors.map(reports.describe).join("\n");
@@ -49,13 +52,15 @@ function reportAtExit({ state }: Sequencer["ctx"]): void {
 
 export = function attach(folder: string): void {
   reports.restoreEnvironment();
+  reports.selectByName();
   import(url.pathToFileURL(`${folder}/dist/node.js`).href)
     .then(({ BaseSequencer: { prototype } }: { BaseSequencer: { prototype: Sequencer } }) => {
       const { sort } = prototype;
       prototype.sort = function (files) {
         prototype.sort = sort;
         if (this.ctx?.state) reportAtExit(this.ctx);
-        return sort.call(this, files);
+        const isWanted = (file: Specification) => reports.wants(file.moduleId ?? file[1] ?? "");
+        return sort.call(this, files.some(isWanted) ? files.filter(isWanted) : files);
       };
     })
     .catch(() => {});

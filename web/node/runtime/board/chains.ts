@@ -5,7 +5,7 @@ import { AfterturnError, isDamage } from "../../../host/errors.ts";
 import type { Store } from "../../../host/store.ts";
 import { isUnreadable, summariesOf, viewOf, withDamageSeen } from "../../../host/views.ts";
 import { sha256 } from "../../tree/snapshot.ts";
-import { commitAt } from "../../worktrees/git.ts";
+import { hasCommit } from "../../worktrees/git.ts";
 import { machineId } from "../machine.ts";
 
 const PREFIX = "chain/";
@@ -44,7 +44,7 @@ export async function startOfChain(
   dir: string,
   { title, body, assignee, maxTurns }: NewChain,
 ): Promise<[string, ChainEvent]> {
-  if (!(await commitAt(dir, "HEAD"))) {
+  if (!(await hasCommit(dir))) {
     const hint = `${dir} is not in a git repository that has a commit, which each card starts from`;
     throw new AfterturnError({ code: "refused", path: "", hint });
   }

@@ -1,0 +1,63 @@
+//! What a person changes between turns is part of the start, and never the agent's doing.
+
+use super::tree::Fingerprint;
+use super::{Judge, project};
+use crate::machine::{Fact, Halt};
+use serde::Serialize;
+
+/// The fingerprint of `base`, with each file that differs between `from` and `to` as it is in `to`.
+#[derive(Serialize)]
+struct MergeTrees<'a> {
+    base: &'a str,
+    from: &'a str,
+    to: &'a str,
+}
+
+impl Fact for MergeTrees<'_> {
+    const NAME: &'static str = "mergeTrees";
+    type Answer = String;
+}
+
+impl Judge<'_, '_> {
+    /// The agent has stopped, and its task is not over. If a read fails, all changes stay its own.
+    pub fn hand_to_person(&mut self) -> Result<(), Halt> {
+        let can_merge = self.cx.at_home && self.cx.facts.offers(MergeTrees::NAME);
+        let run_state = &mut self.gate.run_state;
+        if can_merge && run_state.pinned_tree().is_some() && run_state.left_tree.is_none() {
+            let tree = self.cx.facts.read(&Fingerprint {}).map(Some);
+            run_state.left_tree = tree.or_else(|halt| halt.failed_read().map(|_| None))?;
+        }
+        Ok(())
+    }
+
+    pub fn take_back_from_person(&mut self) -> Result<(), Halt> {
+        if !self.cx.at_home || !std::mem::take(&mut self.gate.run_state.is_handed_back) {
+            return Ok(());
+        }
+        let Some(left) = self.gate.run_state.left_tree.take() else { return Ok(()) };
+        self.add_to_start(&left).or_else(|halt| halt.failed_read().map(drop))
+    }
+
+    fn add_to_start(&mut self, from: &str) -> Result<(), Halt> {
+        let to = &self.cx.facts.read(&Fingerprint {})?;
+        let changes = self.changed_paths(Some(from), Some(to))?.unwrap_or_default();
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let (facts, mut run_state) = (&self.cx.facts, self.gate.run_state.clone());
+        for base in [&mut run_state.start_tree, &mut run_state.repinned_tree].into_iter().flatten()
+        {
+            *base = facts.read(&MergeTrees { base, from, to })?;
+        }
+        run_state.at_start.clear();
+        let is_theirs =
+            |name: &String| changes.iter().any(|file| file.path == project::file_of(name));
+        for pin in &mut run_state.pins {
+            let current = project::definitions(&pin.command, &pin.dir, facts)?;
+            pin.definitions.retain(|name, _| !is_theirs(name));
+            pin.definitions.extend(current.into_iter().filter(|(name, _)| is_theirs(name)));
+        }
+        self.gate.run_state = run_state;
+        Ok(())
+    }
+}
