@@ -15,6 +15,7 @@ const BENCHES = [
   "stores",
   "scratch",
   "tampering",
+  "waiting",
 ];
 
 // `history` needs a repository, so it runs only by name, with the arguments that follow it.

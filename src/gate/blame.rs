@@ -126,8 +126,9 @@ impl Judge<'_, '_> {
     pub(super) fn shortfall(&self, result: &Evidence) -> Result<Option<String>, Halt> {
         let reading = &result.reading;
         let is_of_tests = !reading.failed_unnamed();
-        let invocations =
-            project::expand(&result.command, &result.dir, &self.cx.facts)?.invocations;
+        let expansion = project::expand(&result.command, &result.dir, &self.cx.facts)?;
+        let mut invocations = expansion.invocations;
+        invocations.dedup_by(|one, other| one.part_of.is_some() && one.part_of == other.part_of);
         let steps = invocations.iter().map(|one| (one, kind_of(one)));
         let mut steps = steps.filter(|(_, kind)| *kind != CheckKind::Runtime);
         // Of several steps that could have failed so, it may have been the first.
@@ -135,12 +136,11 @@ impl Judge<'_, '_> {
             CheckKind::Build => false,
             kind => (*kind == CheckKind::Test) == is_of_tests,
         });
-        let name = |step: &project::Invocation| text::label(&step.spellings.join(" "));
         Ok(Some(match (failed, steps.next()) {
             (Some((step, _)), Some((next, _))) if step.halts => {
                 format!(
                     "may have stopped before \"{}\". Name its steps as separate checks",
-                    name(next)
+                    text::label(&next.name())
                 )
             }
             _ if reading.findings.as_ref().is_some_and(|found| found.is_cut_short) => {

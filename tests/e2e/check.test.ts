@@ -25,7 +25,7 @@ const KINDS = [
     needsTool: npm("no-such-runner --ci"),
   },
   {
-    command: "cargo test",
+    command: "cargo test --no-fail-fast",
     summing: (sum) => crate(rustTest(sum)),
     empty: crate("pub fn nothing() {}\n"),
   },
@@ -44,7 +44,9 @@ const KINDS = [
 
 describe.each(KINDS)("check, where the project calls for $command", (kind) => {
   const { command, summing, empty, needsTool } = kind;
-  const only = (outcome, excerpt = expect.any(String)) => [{ command, outcome, excerpt }];
+  const only = (outcome, excerpt = expect.any(String)) => [
+    { command, source: expect.any(String), outcome, excerpt },
+  ];
 
   test("passes", async () => {
     const result = await project(summing(4)).afterturn("check", "--json");
@@ -111,6 +113,44 @@ describe("check", () => {
     expect(code).toBe(1);
   });
 
+  test("says where each check came from, what it left out, and what to write if nothing is left", async () => {
+    const scripts = { test: "node --test", lint: "echo TODO" };
+    const sums = project({ ...BUGGY, "package.json": JSON.stringify({ type: "module", scripts }) });
+    for (const command of ["check", "doctor"]) {
+      const { stdout } = await sums.afterturn(command);
+      expect(stdout).toContain('npm run test, from the "test" script in package.json');
+      expect(stdout).toMatch(/npm run lint, .* is left out because it checks nothing/);
+      expect((await project().afterturn(command)).stdout).toMatch(/afterturn.yaml:\s+checks:/);
+    }
+  });
+
+  test("runs a fixer on a copy, and names the real files in what it prints", async () => {
+    const fixer = `require("fs").writeFileSync("wip.js", "fixed");
+      console.log(process.cwd() + "/wip.js:1:1: cannot be fixed"); process.exit(1);`;
+    const sums = project({
+      "package.json": '{"scripts":{"lint":"node tidy.js"}}',
+      "tidy.js": fixer,
+    });
+    sums.write({ "wip.js": "mine" });
+    const { stdout, code } = await sums.afterturn("check");
+    expect(stdout).toContain(`${sums.root}/wip.js:1:1`);
+    expect([code, sums.read("wip.js")]).toEqual([1, "mine"]);
+  });
+
+  test.each([
+    ["check"],
+    ["check", "--base", "HEAD"],
+    ["init", "claude"],
+    ["run", "Go", "--", "true"],
+    ["board", "add", "Go"],
+  ])("shows git's words when git refuses the folder: %s %s", async (...args) => {
+    const refused = { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1", GIT_CONFIG_NOSYSTEM: "1" };
+    const { stderr, code } = await project(BUGGY).start(args, refused).ended;
+    expect(stderr).toContain("git config --global --add safe.directory");
+    expect(stderr).not.toMatch(/^\s+at /m);
+    expect(code).toBe(2);
+  });
+
   test("keeps no state, so asking again and again spends no retries", async () => {
     const sums = project({ "afterturn.yaml": "checks: [exit 1]\ngate: { retries: 1 }\n" });
     const first = await sums.afterturn("check", "--json");
@@ -143,7 +183,7 @@ describe("check", () => {
     const sums = project({ "afterturn.yaml": policy, "a.txt": "" });
     const result = await sums.afterturn("check", "--json");
     const excerpt = expect.stringContaining(`${dir}, does not exist`);
-    expect(result.last().checks).toEqual([{ command: "true", outcome: "failed", excerpt }]);
+    expect(result.last().checks).toEqual([{ command: "true", dir, outcome: "failed", excerpt }]);
     expect(result.code).toBe(1);
   });
 

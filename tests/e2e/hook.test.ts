@@ -2,59 +2,23 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
+import { call, conversation } from "./hook-support.ts";
 import { BUGGY, eventually, isAlive, project } from "./support.ts";
 
-const BIN = fileURLToPath(new URL("../../dist/node/bin.cjs", import.meta.url));
 const FIXED = { "add.js": "export const add = (a, b) => a + b;\n" };
 const HANGS = {
   "afterturn.yaml": `checks: ['test -f fast || { echo $$ > "$NOTES/pid"; exec sleep 600; }']`,
 };
 
-function call(place, args, input, env = {}) {
-  const child = spawn(process.execPath, [BIN, "hook", ...args], { env: { ...place.env, ...env } });
-  child.stdin.end(input);
-  const reply = async () => {
-    const [output, [code]] = await Promise.all([text(child.stdout), once(child, "close")]);
-    expect(code).toBe(0);
-    return JSON.parse(output);
-  };
-  return { child, reply };
-}
-
-function conversation(place, client = "claude", session_id = "one") {
-  const start = (hook_event_name, fields = {}, args: string[] = []) => {
-    const payload = { session_id, cwd: place.root, hook_event_name, ...fields };
-    return call(place, [client, ...args], JSON.stringify(payload));
-  };
-  const send = (...args: Parameters<typeof start>) => start(...args).reply();
-  const tool = (tool_name, tool_input = {}, fields = {}) =>
-    send("PostToolUse", { tool_name, tool_input, ...fields });
-  return {
-    id: `${client}-${session_id}`,
-    start,
-    send,
-    tool,
-    prompt: (fields = {}) => send("UserPromptSubmit", { prompt: "Fix the sum.", ...fields }),
-    stop: (fields = {}, args: string[] = []) =>
-      send("Stop", { last_assistant_message: "Done.", ...fields }, args),
-    edit(files) {
-      place.write(files);
-      return tool("Write");
-    },
-  };
-}
-
 test("a false done is sent back and then accepted, wherever the agent has gone", async () => {
-  const place = project(BUGGY);
+  const place = project({ ...BUGGY, ...FIXED });
   const talk = conversation(place);
   const cwd = join(place.root, "deep");
   mkdirSync(cwd);
   await talk.prompt({ cwd });
-  place.write({ "other.js": "" });
+  place.write(BUGGY);
   await talk.tool("Bash", { command: "TOKEN=hunter2 touch other.js" });
   expect(await talk.stop({ cwd: place.notes })).toEqual({
     decision: "block",
@@ -72,10 +36,10 @@ test("a false done is sent back and then accepted, wherever the agent has gone",
 });
 
 test("a person's edits are not blamed on an agent that only read", async () => {
-  const place = project(BUGGY);
+  const place = project({ ...BUGGY, ...FIXED });
   const [reader, writer] = [conversation(place), conversation(place, "claude", "two")];
   await Promise.all([reader.prompt(), writer.prompt()]);
-  await writer.edit({ "other.js": "" });
+  await writer.edit(BUGGY);
   await Promise.all([reader.tool("Read"), reader.tool("Bash", { command: "git diff | head" })]);
   expect(await reader.stop()).toEqual({});
   expect((await writer.stop()).decision).toBe("block");

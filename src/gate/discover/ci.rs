@@ -2,7 +2,7 @@
 
 use super::ecosystems::{node, python};
 use super::project::{Project, entries, is_sample, texts};
-use super::tool::{Tool, kind_of_tools};
+use super::tool::{Tool, kind_behind, kind_of_tools};
 use super::vet::{self, parts};
 use super::{Candidate, Standing, runners};
 use crate::gate::output::CheckKind;
@@ -247,7 +247,7 @@ fn recognise(
         return Ok(Vec::new());
     };
     let command = [invocation.assignments.as_slice(), &[command]].concat().join(" ");
-    let candidate = step.becoming(command, dir, kind);
+    let candidate = step.becoming(command, dir, kind_behind(kind, &expansion.invocations));
     if is_script || is_fan_out {
         return Ok(vec![candidate]);
     }

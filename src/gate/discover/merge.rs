@@ -49,10 +49,12 @@ fn is_covered(new: &Vetted, kept: &[Vetted]) -> bool {
             || gives_way && check.kind == *kind
     };
     let is_run = |wanted: &Invocation| {
-        peers().any(|old| {
+        let repeated_by = |old: &Vetted| {
             let is_sibling = old.candidate.group == new.candidate.group;
             old.invocations.iter().any(|other| repeats(wanted, other, is_sibling))
-        })
+        };
+        let is_build_step = !is_build && Tool::of(wanted).is_none();
+        peers().any(repeated_by) || is_build_step && kept.iter().any(repeated_by)
     };
     let mut wanted = new.invocations.iter().filter(|one| !is_inert(one)).peekable();
     peers().any(is_same) || wanted.peek().is_some() && wanted.all(is_run)

@@ -1,6 +1,7 @@
 //! What is known about a test runner, linter, type checker or compiler.
 
 use super::ecosystems::{ECOSYSTEMS, Ecosystem};
+use super::vet::is_inert;
 use crate::gate::output::CheckKind;
 use crate::gate::project::{Invocation, is_one_of};
 
@@ -117,7 +118,7 @@ impl Tool {
 pub fn kind_of(invocation: &Invocation) -> CheckKind {
     match Tool::of(invocation) {
         Some((_, tool)) => tool.kind,
-        None => CheckKind::of(&invocation.spellings.join(" ")),
+        None => CheckKind::of(&invocation.name()),
     }
 }
 
@@ -135,4 +136,10 @@ pub(super) fn kind_of_tools(invocations: &[Invocation]) -> Option<CheckKind> {
         invocations.iter().filter_map(Tool::of).any(|(_, tool)| tool.kind == *kind)
     };
     [CheckKind::Test, CheckKind::Typecheck, CheckKind::Lint].into_iter().find(has)
+}
+
+/// A name such as `check` says less than the tools behind it, if they are all known.
+pub(super) fn kind_behind(name: CheckKind, invocations: &[Invocation]) -> CheckKind {
+    let are_known = invocations.iter().all(|one| Tool::of(one).is_some() || is_inert(one));
+    kind_of_tools(invocations).filter(|_| are_known && name != CheckKind::Build).unwrap_or(name)
 }

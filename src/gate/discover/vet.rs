@@ -2,7 +2,7 @@
 
 use super::ecosystems::node;
 use super::project::Project;
-use super::tool::{Tool, WATCHING, WRITING, kind_of_tools, stops_at_first_failure};
+use super::tool::{Tool, WATCHING, WRITING, kind_behind, stops_at_first_failure};
 use super::{Candidate, DerivedCheck, LeftOut, Standing};
 use crate::gate::output::CheckKind;
 use crate::gate::project::{Invocation, expand, is_test_file};
@@ -174,9 +174,7 @@ fn vet(project: &Project, mut candidate: Candidate) -> Result<Vec<Outcome>, Halt
         return Ok(vec![left_out(format!("\"{}\" {}", one.spellings.join(" "), hazard.reason()))]);
     }
     let check = &mut candidate.check;
-    if check.kind != CheckKind::Build && invocations.iter().all(is_plain) {
-        check.kind = kind_of_tools(&invocations).unwrap_or(check.kind);
-    }
+    check.kind = kind_behind(check.kind, &invocations);
     check.on_copy = worst.is_some() || may_write(project, check, &invocations, &expansion.through)?;
     Ok(vec![Ok(Vetted { candidate, invocations, through: expansion.through })])
 }

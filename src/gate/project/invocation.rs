@@ -48,6 +48,8 @@ pub struct Invocation {
     pub is_opaque: bool,
     /// If it fails, the commands after it do not run.
     pub halts: bool,
+    /// The script that it is part of, where only that script's name says what it checks.
+    pub part_of: Option<String>,
 }
 
 impl Invocation {
@@ -71,11 +73,17 @@ impl Invocation {
             dir: dir.to_owned(),
             is_opaque: words.iter().any(|word| word.contains('$') || word.contains("{{")),
             halts: false,
+            part_of: None,
         }
     }
 
     pub fn program(&self) -> &str {
         self.words.first().map_or("", String::as_str)
+    }
+
+    /// What to call it in a message.
+    pub fn name(&self) -> String {
+        self.part_of.clone().unwrap_or_else(|| self.spellings.join(" "))
     }
 
     /// The arguments that are not options.

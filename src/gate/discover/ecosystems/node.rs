@@ -181,6 +181,7 @@ pub fn emits(project: &Project, invocation: &Invocation) -> Result<bool, Halt> {
         return Ok(false);
     }
     let named = invocation.operands().find(|operand| operand.ends_with(".json"));
-    let settings = project.data(&invocation.dir, named.unwrap_or("tsconfig.json"))?;
-    Ok(settings["compilerOptions"]["noEmit"] != true)
+    let own = project.data(&invocation.dir, named.unwrap_or("tsconfig.json"))?;
+    let base = project.data(&invocation.dir, own["extends"].as_str().unwrap_or("tsconfig.json"))?;
+    Ok([own, base].iter().find_map(|one| one["compilerOptions"]["noEmit"].as_bool()) != Some(true))
 }

@@ -10,6 +10,7 @@ use super::invocation::{Invocation, without_launchers, without_wrappers};
 use super::paths::{file_name, is_built, is_check_script, is_test_file, join, stem_and_extension};
 use super::shell::{self, Step};
 use super::{Files, normalized};
+use crate::gate::output::CheckKind;
 use crate::machine::Halt;
 use crate::text::digest;
 
@@ -154,15 +155,19 @@ impl<'a> Walk<'a> {
     /// Follows a simple command, or else notes it as it stands.
     fn invoke(&mut self, words: &[&str], line: &str, dir: &str) -> Result<(), Halt> {
         let [program, args @ ..] = without_launchers(words) else { return Ok(()) };
-        let (invocation, before) = (Invocation::new(words, line, dir), self.followed);
+        let invocation = Invocation::new(words, line, dir);
+        let (before, first) = (self.followed, self.invocations.len());
         match file_name(program) {
             _ if !invocation.scripts_of_members().is_empty() => {}
             "just" => self.just(args, dir)?,
             "task" => self.task(args, dir)?,
             _ => self.program(program, args, dir)?,
         }
+        let parts = &mut self.invocations[first..];
         if self.followed == before {
             self.invocations.push(invocation.without_package_manager());
+        } else if parts.iter().all(|part| CheckKind::of(&part.name()) == CheckKind::Runtime) {
+            parts.iter_mut().for_each(|part| part.part_of = Some(invocation.name()));
         }
         Ok(())
     }

@@ -16,7 +16,8 @@ interface TestEvent {
 const STDERR_CHARACTERS = 8_000;
 
 function listen(stream: EventEmitter): void {
-  reports.restoreEnvironment();
+  // To select, each file's process needs the preload too, and restores its own environment.
+  if (!reports.selection || !process.execArgv.includes("--test")) reports.restoreEnvironment();
   const report = reports.begin("node-test");
   const cwd = process.cwd();
   const names: string[] = [];
