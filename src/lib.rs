@@ -4,9 +4,11 @@
 //! Start at [`step`], which is one decision as a host makes it. [`machine`] has what every record
 //! shares. [`nudge`], [`gate`], [`post_task`] and [`supervisor`] are the four parts, and none
 //! imports another. [`workstream`] combines the first three, and [`board`] builds on the fourth.
+//! [`answer`] reads what an agent wrote, for any of them.
 //! No input can cause a panic: a refusal is an [`error::Error`].
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+pub mod answer;
 pub mod board;
 pub mod codec;
 pub mod error;

@@ -88,6 +88,8 @@ pub struct WorkstreamView {
     pub lists: PostedLists,
     /// The turn that a harness has yet to acknowledge.
     pub wake: Option<Turn>,
+    /// What a person first asked for.
+    pub task: String,
     /// The agent's last message.
     pub answer: String,
     /// The fingerprints when the work began, and when it was last accepted.
@@ -97,6 +99,8 @@ pub struct WorkstreamView {
     pub check_spans: Vec<String>,
     /// Those of the latest verdict that had any checks to audit.
     pub notes: Vec<Note>,
+    /// Whether a tool that is made for editing has been used in its latest task.
+    pub has_edited: bool,
     /// The id of the post-task work on its latest task.
     pub post_task: Option<String>,
 }
@@ -132,10 +136,12 @@ fn workstream(record: &Record) -> Result<WorkstreamView, Error> {
         launch: codec::read(&host, ErrorCode::DamagedRecord).ok(),
         lists: codec::read(&host, ErrorCode::DamagedRecord).unwrap_or_default(),
         wake: ws.unacknowledged_turn().cloned(),
+        task: ws.task,
         answer: ws.stop.text,
         start_tree: ws.gate.run_state.start_tree,
         checked_tree: ws.gate.run_state.checked_tree,
         check_spans: ws.gate.run_state.check_spans,
+        has_edited: ws.gate.run_state.has_edited,
         notes: ws.gate.run_state.notes,
         post_task: ws.handoff.task_id,
     })

@@ -121,6 +121,11 @@ pub fn is_read_only(command: &str) -> bool {
 }
 
 #[wasm_bindgen]
+pub fn edits_files(command: &str) -> bool {
+    project::edits_files(command)
+}
+
+#[wasm_bindgen]
 pub fn is_source(path: &str) -> bool {
     project::is_source(path)
 }

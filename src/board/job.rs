@@ -10,6 +10,8 @@ use crate::{supervisor, text};
 use serde_json::Value;
 use std::num::NonZeroU32;
 
+const QUOTED_REVIEW_BYTES: usize = 16_000;
+
 impl Flow<'_, '_> {
     pub fn begin(&mut self) -> Result<(), Error> {
         // Nobody has named an agent for a proposal.
@@ -47,7 +49,10 @@ impl Flow<'_, '_> {
             ChainWork::WorkCard {
                 card: chain.card_id(),
                 command,
-                event_id: format!("ticket-{}", chain.ticket),
+                event_id: match chain.job.was_unclear {
+                    true => format!("ticket-{}-again", chain.ticket),
+                    false => format!("ticket-{}", chain.ticket),
+                },
                 events: events
                     .chain(begun.then_some(CardEvent::Resume { repin: *repin }))
                     .collect(),
@@ -131,6 +136,9 @@ impl Flow<'_, '_> {
             }
             ChainResult::Inspected { changed } if changed.is_empty() => {
                 let answer = std::mem::take(&mut chain.job.answer);
+                if !supervisor::has_clear_verdict(&answer) && !chain.job.was_unclear {
+                    return self.ask_again(&answer);
+                }
                 return self.complete(answer.into());
             }
             ChainResult::Inspected { changed } => {
@@ -143,6 +151,19 @@ impl Flow<'_, '_> {
         let effect = self.cx.start(&work)?;
         self.chain.effect = Some(effect);
         Ok(())
+    }
+
+    /// The reviewer may have forgotten its answer, so that is quoted after the card.
+    fn ask_again(&mut self, answer: &str) -> Result<(), Error> {
+        self.chain.job.was_unclear = true;
+        self.chain.job.message = format!(
+            "Your review, quoted below, gives no clear verdict. Answer again, and end with the \
+             report.\n{}",
+            text::cut_bytes(&text::quote(answer), QUOTED_REVIEW_BYTES)
+        );
+        self.cx
+            .remark(VerdictUnclear, "The review gives no clear verdict, and is asked once more.");
+        self.begin()
     }
 
     fn escalate_review(&mut self) -> Result<(), Error> {

@@ -31,6 +31,7 @@ pub enum BoardReason {
     AwaitingWorker,
     PreparingWorktree,
     CardRunning,
+    VerdictUnclear,
     AwaitingSupervisor,
     CardBlocked,
     CardProposed,

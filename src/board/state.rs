@@ -37,6 +37,8 @@ pub struct Job {
     /// The fingerprints before and after each run of its checks, in turn.
     pub check_spans: Vec<String>,
     pub answer: String,
+    /// Its review gave no clear verdict, and has been asked for once more.
+    pub was_unclear: bool,
 }
 
 impl Job {

@@ -10,6 +10,11 @@ use super::{Check, Evidence, GateReason, Judge, Verdict, project};
 use crate::machine::Halt;
 use crate::text;
 
+/// Steps that check nothing, so that nothing is lost if they do not run.
+const CHORES: &[&str] = &[
+    "}", "cat", "cd", "coverage", "done", "echo", "esac", "exit", "fi", "kill", "popd", "printf",
+    "report", "rimraf", "rm", "tail", "tee", "true",
+];
 const NEW: &str = "New since the task began:";
 
 impl Judge<'_, '_> {
@@ -130,10 +135,11 @@ impl Judge<'_, '_> {
         let mut invocations = expansion.invocations;
         invocations.dedup_by(|one, other| one.part_of.is_some() && one.part_of == other.part_of);
         let steps = invocations.iter().map(|one| (one, kind_of(one)));
-        let mut steps = steps.filter(|(_, kind)| *kind != CheckKind::Runtime);
+        let mut steps =
+            steps.filter(|(step, _)| step.part_of.is_some() || !CHORES.contains(&step.program()));
         // Of several steps that could have failed so, it may have been the first.
         let failed = steps.find(|(_, kind)| match kind {
-            CheckKind::Build => false,
+            CheckKind::Build | CheckKind::Runtime => false,
             kind => (*kind == CheckKind::Test) == is_of_tests,
         });
         Ok(Some(match (failed, steps.next()) {

@@ -4,7 +4,7 @@ use super::audit::{MissingTests, Note, NoteCode};
 use super::blame::new_tests;
 use super::evidence::EXCERPT_BYTES;
 use super::output::{CheckKind, CheckOutcome, Failure, Reading};
-use super::stages::{MAX_SELECTED, with_builds};
+use super::stages::{selection, with_builds};
 use super::state::{Purpose, Run};
 use super::{Check, Evidence, GateReason, Judge, Verdict};
 use crate::machine::{self, Halt};
@@ -12,6 +12,8 @@ use crate::push_bounded;
 
 /// A check that took longer is not run again whole.
 const QUICK_MS: u32 = 30_000;
+/// Picking tests out of so short a check saves nothing, and hides those that fail only in company.
+const INSTANT_MS: u32 = 2_000;
 const KEPT_NOTES: usize = 10;
 
 impl Judge<'_, '_> {
@@ -35,26 +37,24 @@ impl Judge<'_, '_> {
     /// The check with just its new failures, or whole if it is quick, unless they cannot be flakes.
     fn rerun_of(&self, check: Check) -> Result<Option<Check>, Halt> {
         let Some(result) = check.result_in(&self.gate.definition.evidence) else { return Ok(None) };
-        let Some(start) = self.gate.run_state.start_of(result) else { return Ok(None) };
-        let (now, tests) = (&result.reading, new_tests(&result.reading, start));
-        let is_quick = now.duration_ms.is_some_and(|ms| ms <= QUICK_MS);
+        let (now, start) = (&result.reading, self.gate.run_state.start_of(result));
+        let is_quick = now.took_at_most(QUICK_MS);
         if now.failed_unnamed() {
-            let has_passed = check.kind == CheckKind::Test && start.outcome == CheckOutcome::Passed;
-            return Ok((has_passed && is_quick).then_some(check));
+            let has_passed =
+                start.map_or(self.settings.attended, |it| it.outcome == CheckOutcome::Passed);
+            return Ok((check.kind == CheckKind::Test && has_passed && is_quick).then_some(check));
         }
+        let Some(start) = start else { return Ok(None) };
+        let tests = new_tests(now, start);
         let added = MissingTests::between(now.report_id(), start.report_id(), &self.cx.facts)?;
         let is_added = |test: &Failure| added.iter().flatten().any(|id| *id == test.id());
         if tests.is_empty() || tests.iter().any(is_added) {
             return Ok(None);
         }
         // Their passing alone is enough only if everything else has run.
-        let can_select = now.report.as_ref().is_some_and(|report| report.can_select == Some(true))
-            && tests.len() <= MAX_SELECTED
-            && now.lists_every_failure()
-            && !tests.iter().any(Failure::is_load_failure)
-            && self.shortfall(result)?.is_none();
-        let only = can_select.then(|| tests.iter().map(Failure::id).collect());
-        Ok((can_select || is_quick).then_some(Check { only, ..check }))
+        let is_complete = now.lists_every_failure() && self.shortfall(result)?.is_none();
+        let only = selection(now, &tests).filter(|_| is_complete && !now.took_at_most(INSTANT_MS));
+        Ok((only.is_some() || is_quick).then_some(Check { only, ..check }))
     }
 
     pub(super) fn take_rerun(
@@ -62,6 +62,17 @@ impl Judge<'_, '_> {
         run: Run,
         reruns: Vec<Evidence>,
     ) -> Result<Option<Verdict>, Halt> {
+        // The tests passed, and something else did not: a later step, or the coverage of so few.
+        let is_unsure = |(check, rerun): (&Check, &Evidence)| {
+            let first = check.result_in(&self.gate.definition.evidence);
+            check.only.is_some()
+                && rerun.reading.failed_unnamed()
+                && first.is_some_and(|first| first.reading.took_at_most(QUICK_MS))
+        };
+        if run.checks.iter().zip(&reruns).any(is_unsure) {
+            let checks = run.checks.iter().map(|check| Check { only: None, ..check.clone() });
+            return self.launch(Run { checks: checks.collect(), ..run }).map(|()| None);
+        }
         let mut evidence = self.gate.definition.evidence.clone();
         for (check, rerun) in run.checks.iter().zip(reruns) {
             let is_its =
@@ -71,6 +82,7 @@ impl Judge<'_, '_> {
             let is_whole_pass =
                 check.only.is_none() && rerun.passed && second.count() >= first.count();
             let has_passed = |test: &Failure| match &check.only {
+                Some(_) if second.failed_unnamed() => false,
                 Some(_) => second
                     .report
                     .iter()
@@ -116,6 +128,10 @@ fn flaky_note(subject: &str) -> Note {
 }
 
 impl Reading {
+    fn took_at_most(&self, limit_ms: u32) -> bool {
+        self.duration_ms.is_some_and(|ms| ms <= limit_ms)
+    }
+
     /// As if these tests had passed.
     fn without(&self, passed: &[Failure]) -> Self {
         let mut reading = self.clone();

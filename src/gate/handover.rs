@@ -1,11 +1,11 @@
 //! What a person changes between turns is part of the start, and never the agent's doing.
 
-use super::tree::Fingerprint;
+use super::tree::{FileChange, Fingerprint};
 use super::{Judge, project};
 use crate::machine::{Fact, Halt};
 use serde::Serialize;
 
-/// The fingerprint of `base`, with each file that differs between `from` and `to` as it is in `to`.
+/// The fingerprint of `base`, with what changed between `from` and `to` added.
 #[derive(Serialize)]
 struct MergeTrees<'a> {
     base: &'a str,
@@ -50,8 +50,11 @@ impl Judge<'_, '_> {
             *base = facts.read(&MergeTrees { base, from, to })?;
         }
         run_state.at_start.clear();
-        let is_theirs =
-            |name: &String| changes.iter().any(|file| file.path == project::file_of(name));
+        let by_agent = self.changed_paths(self.gate.run_state.pinned_tree(), Some(from))?;
+        let is_theirs = |name: &String| {
+            let holds_it = |file: &FileChange| file.path == project::file_of(name);
+            changes.iter().any(holds_it) && !by_agent.iter().flatten().any(holds_it)
+        };
         for pin in &mut run_state.pins {
             let current = project::definitions(&pin.command, &pin.dir, facts)?;
             pin.definitions.retain(|name, _| !is_theirs(name));

@@ -1,13 +1,13 @@
 //! No needless waiting: which of the chosen checks run now, which first, and which afterwards.
 
-use super::output::{CheckKind, CheckOutcome, Failure};
+use super::output::{CheckKind, CheckOutcome, Failure, Reading, TestId};
 use super::state::{Purpose, Run, VerificationStatus};
 use super::tree::Fingerprint;
 use super::{Check, Evidence, Judge, Verdict};
 use crate::machine::Halt;
 
 /// With more failures than this, picking them out saves little.
-pub(super) const MAX_SELECTED: usize = 50;
+const MAX_SELECTED: usize = 50;
 
 impl Judge<'_, '_> {
     /// The first stage of a run of the checks. The run holds the others.
@@ -46,12 +46,7 @@ impl Judge<'_, '_> {
         let run_state = &self.gate.run_state;
         let narrowed = |check: &Check| {
             let last = check.result_in(&run_state.last_failures)?;
-            let failures = self.held_against(last);
-            let can_select =
-                last.reading.report.as_ref().is_some_and(|r| r.can_select == Some(true))
-                    && (1..=MAX_SELECTED).contains(&failures.len())
-                    && !failures.iter().any(Failure::is_load_failure);
-            let only = can_select.then(|| failures.iter().map(Failure::id).collect());
+            let only = selection(&last.reading, &self.held_against(last));
             (!self.is_excused(last)).then(|| Check { only, ..check.clone() })
         };
         let is_wanted = self.settings.second_look && !run_state.was_unchanged;
@@ -122,4 +117,12 @@ pub(super) fn with_builds<'a>(
     let others = checks.into_iter().filter(|check| !ordered.contains(check)).collect::<Vec<_>>();
     ordered.extend(others);
     ordered
+}
+
+/// The failed tests of a run as a check's `only`, if its runner can run them alone.
+pub(super) fn selection(run: &Reading, tests: &[Failure]) -> Option<Vec<TestId>> {
+    let can_select = run.report.as_ref().is_some_and(|report| report.can_select == Some(true))
+        && (1..=MAX_SELECTED).contains(&tests.len())
+        && !tests.iter().any(Failure::is_load_failure);
+    can_select.then(|| tests.iter().map(Failure::id).collect())
 }

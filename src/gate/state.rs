@@ -207,6 +207,8 @@ pub struct RunState {
     /// The fingerprints before and after each run of checks that wrote something, in turn.
     pub check_spans: Vec<String>,
     pub shell_mutations: u32,
+    /// A tool that is made for editing was used, and not only the shell.
+    pub has_edited: bool,
     /// A tool changed something without naming a path.
     pub changed_unnamed_files: bool,
     /// From the latest run that had any, until the work is accepted.

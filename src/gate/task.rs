@@ -120,7 +120,9 @@ impl Judge<'_, '_> {
     /// If tools have changed things already, how the work tree began is not known.
     pub fn begin_under_way(&mut self, task: Task) -> Result<(), Halt> {
         let actions = std::mem::take(&mut self.gate.definition.mutating_actions);
+        let has_edited = self.gate.run_state.has_edited && !actions.is_empty();
         self.begin(task)?;
+        self.gate.run_state.has_edited = has_edited;
         self.gate.run_state.start_tree.take_if(|_| !actions.is_empty());
         self.gate.definition.mutating_actions = actions;
         Ok(())
@@ -235,6 +237,7 @@ impl Judge<'_, '_> {
         }
         let (definition, run_state) = (&mut self.gate.definition, &mut self.gate.run_state);
         run_state.left_tree = None;
+        run_state.has_edited |= tool.kind != ToolKind::Shell;
         if tool.kind == ToolKind::Shell {
             let command = tool.command.unwrap_or_default();
             if project::is_read_only(&command) && !command.trim().is_empty() {

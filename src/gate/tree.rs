@@ -109,7 +109,7 @@ impl Files for Facts<'_> {
 
 impl Judge<'_, '_> {
     /// `None` when the host cannot say.
-    pub(super) fn changed_paths(
+    pub fn changed_paths(
         &self,
         from: Option<&str>,
         to: Option<&str>,

@@ -1,7 +1,8 @@
 //! One chain: which card is its tip, and what that card's result calls for.
 
 use super::card::same_commit;
-use super::report::{Report, Ruling};
+use super::report::Report;
+use super::verdict::Ruling;
 use super::{Escalation, Stamp, StampKind};
 
 #[derive(Clone, Copy, PartialEq)]

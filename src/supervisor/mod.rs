@@ -18,10 +18,12 @@ mod plan;
 mod report;
 mod settings;
 mod snapshot;
+mod verdict;
 
 pub use action::{AUTHOR, Action, Escalation, NewCard, signed};
 pub use card::{Card, Comment, Stamp, StampKind};
 pub use ledger::{Ledger, LedgerEvent, LedgerReason, LedgerWork, Ledgers};
 pub use plan::{BoardPlan, PlanOptions};
+pub use report::has_clear_verdict;
 pub use settings::{KanbanPolicy, SupervisorSettings, goal_max_turns};
 pub use snapshot::Planner;

@@ -1,17 +1,11 @@
 //! What a finished card says about its work.
 
 use super::card::is_commit;
-use serde::Deserialize;
+use super::verdict::{Ruling, Statement};
 use serde_json::Value;
 
 const KNOWN_FIELDS: [&str; 5] =
     ["changed_files", "head_commit", "pull_request", "verdict", "findings"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ruling {
-    Ship,
-    Block,
-}
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -33,19 +27,26 @@ impl Report {
         let mut verdicts = Vec::new();
         let mut prose = String::new();
         for source in sources {
-            let text = source.as_str().unwrap_or_default();
-            let (parsed, around) = report_in(text).unwrap_or((Value::Null, [text, ""]));
-            let object = if parsed.is_null() { source } else { &parsed };
-            if !report.exists && is_report(object) {
-                report = Self::of_object(object, is_review);
+            let said = source.as_str().map(|text| Statement::read(text, is_report));
+            let said = said.unwrap_or_default();
+            let mut objects = said.reports.iter().chain([source]).filter(|one| is_report(one));
+            let first = objects.next().filter(|_| !report.exists);
+            // Two reports that name different commits say nothing for sure.
+            let commit = |one: &Value| given(&one["head_commit"]);
+            let mut agrees = |first: &&Value| {
+                objects.all(|other| commit(other).is_none() || commit(other) == commit(first))
+            };
+            match first.filter(|first| agrees(first)) {
+                Some(object) => report = Self::of_object(object, is_review),
+                None if first.is_some() => verdicts.push(None),
+                None => {}
             }
             if is_review {
-                if !object["verdict"].is_null() {
-                    verdicts.push(object["verdict"].as_str().and_then(|word| ruling(word.trim())));
-                }
-                match ruling(bare(text)) {
-                    None => take_verdicts(around, &mut verdicts, &mut prose),
-                    whole => verdicts.push(whole),
+                let named = source.get("verdict").filter(|verdict| !verdict.is_null());
+                verdicts.extend(named.map(|verdict| verdict.as_str().and_then(Ruling::named)));
+                verdicts.extend(said.verdicts);
+                if prose.trim().is_empty() {
+                    prose = said.prose;
                 }
             } else if report.exists {
                 break;
@@ -73,6 +74,11 @@ impl Report {
     pub fn commit(&self) -> Option<&str> {
         self.head_commit.as_deref().filter(|commit| is_commit(commit))
     }
+}
+
+/// Whether a review's answer gives SHIP or BLOCK, and no other verdict.
+pub fn has_clear_verdict(answer: &str) -> bool {
+    Report::of([&answer.into(), &Value::Null, &Value::Null], true).verdict.is_some()
 }
 
 fn is_report(object: &Value) -> bool {
@@ -112,77 +118,5 @@ fn given(value: &Value) -> Option<String> {
         Value::Array(items) if items.is_empty() => None,
         Value::Object(fields) if fields.is_empty() => None,
         other => as_text(other),
-    }
-}
-
-fn object_in(text: &str) -> Option<Value> {
-    /// Unlike a `Value`, which keeps the last, it refuses a key that is given twice.
-    #[derive(Deserialize)]
-    struct OneVerdict {
-        #[serde(default)]
-        verdict: Value,
-    }
-
-    let text = text.trim_start_matches('\u{feff}').trim();
-    let mut object: Value = text.starts_with('{').then(|| serde_json::from_str(text).ok())??;
-    if let Some(verdict) = object.get_mut("verdict") {
-        *verdict =
-            serde_json::from_str(text).map_or("unclear".into(), |one: OneVerdict| one.verdict);
-    }
-    Some(object)
-}
-
-/// The report that a text is or has as its only fenced object, and the text before and after it.
-fn report_in(text: &str) -> Option<(Value, [&str; 2])> {
-    if let Some(object) = object_in(text) {
-        return Some((object, ["", ""]));
-    }
-    let (mut found, mut opened, mut end) = (None, None, 0);
-    for line in text.split_inclusive('\n') {
-        let start = end;
-        end += line.len();
-        if line.trim_start().strip_prefix("```").is_none_or(|rest| rest.contains("```")) {
-            continue;
-        }
-        let Some((fence, content)) = opened.take() else {
-            opened = Some((start, end));
-            continue;
-        };
-        if let Some(object) = object_in(&text[content..start])
-            && found.replace((object, [&text[..fence], &text[end..]])).is_some()
-        {
-            return None;
-        }
-    }
-    found.filter(|(object, _)| is_report(object))
-}
-
-/// Without the space and Markdown emphasis around it.
-fn bare(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '`'))
-}
-
-fn ruling(word: &str) -> Option<Ruling> {
-    match word {
-        _ if word.eq_ignore_ascii_case("ship") => Some(Ruling::Ship),
-        _ if word.eq_ignore_ascii_case("block") => Some(Ruling::Block),
-        _ => None,
-    }
-}
-
-/// Only a whole line is a verdict, since "do not ship" has the word. The other lines become
-/// `prose`, unless an earlier source gave some.
-fn take_verdicts(parts: [&str; 2], verdicts: &mut Vec<Option<Ruling>>, prose: &mut String) {
-    let is_first = prose.trim().is_empty();
-    for part in parts {
-        for line in part.split_inclusive('\n') {
-            match line.split_once(':') {
-                Some((label, word)) if bare(label).eq_ignore_ascii_case("verdict") => {
-                    verdicts.push(ruling(bare(word)));
-                }
-                _ if is_first => prose.push_str(line),
-                _ => {}
-            }
-        }
     }
 }

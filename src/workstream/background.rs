@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 const PREFACE: &str =
-    "Checks ran in the background after your last stop, on the files as you left them.";
+    "Checks ran in the background after your last stop, on the files as you left them then.";
 
 /// What a hook's reply should pass on.
 #[derive(Clone, Default, Serialize, Deserialize, TS)]

@@ -65,7 +65,7 @@ impl Flow<'_, '_> {
         let failures =
             if reason == ReadFailed { backoff.failed_reads } else { backoff.failed_turns };
         let over = until <= self.cx.now;
-        if self.rules.host.hooked == Some(true) {
+        if self.rules.host.hooked == Some(true) || reason == TurnRefused {
             self.hold(reason, format!("{cause}."))?;
         } else if reason == AwaitingCompaction && (backoff.overflows > 1 || over) {
             self.hold(ContextOverflow, format!("{cause}, and no compaction has made room."))?;

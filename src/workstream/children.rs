@@ -54,6 +54,8 @@ struct Child {
 pub struct Children {
     /// Attempts at one child come in order.
     ledger: Vec<Child>,
+    /// How many of the active ones were closed by a name that is not their id.
+    closed: usize,
 }
 
 /// Where a workstream that another one started reports to.
@@ -62,6 +64,9 @@ pub struct Children {
 pub struct Parent {
     pub id: String,
     pub attempt: u32,
+    /// How many workstreams stand above the parent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
 }
 
 impl Child {
@@ -157,6 +162,14 @@ impl Children {
         Ok(())
     }
 
+    /// Which ones were closed is known once all the others have ended.
+    fn end_closed(&mut self) {
+        if self.closed > 0 && self.active_ones().count() <= self.closed {
+            self.ledger.iter_mut().for_each(|child| child.standing = ChildStatus::Ended);
+            self.closed = 0;
+        }
+    }
+
     fn next_attempt(&self, id: &str) -> Option<u32> {
         let over = self.latest(id).filter(|child| child.standing != ChildStatus::Active);
         over.map(|child| child.attempt.saturating_add(1))
@@ -197,7 +210,14 @@ impl Flow<'_, '_> {
         }
         if let Some(text) = task {
             super::person::check_message(&text, "task")?;
-            let parent = Some(Parent { id: self.cx.id.to_owned(), attempt });
+            let depth =
+                self.ws.parent.as_ref().map(|parent| parent.depth.unwrap_or(0).saturating_add(1));
+            let limit = self.rules.policy.depth();
+            if depth.unwrap_or(0) >= limit {
+                let hint = format!("children can be nested {limit} deep (workstream.max_depth)");
+                return Err(Error::at(ErrorCode::Refused, "task", hint));
+            }
+            let parent = Some(Parent { id: self.cx.id.to_owned(), attempt, depth });
             self.cx.send(id, &Relayed::HumanMessage { text, parent })?;
         }
         self.cx.remark(ChildStarted, format!("Child {id} has started."));
@@ -251,8 +271,20 @@ impl Flow<'_, '_> {
         if std::mem::replace(&mut child.standing, ChildStatus::Ended) != ChildStatus::Ended {
             self.ws.progress.note_child_result();
         }
+        self.ws.children.end_closed();
         self.cx.remark(EventRecorded, "The agent has read that child's result.");
         Ok(())
+    }
+
+    /// For a child that its parent has stopped, and that will not report its end.
+    pub(super) fn on_child_closed(&mut self, target: &str, was_running: bool) {
+        let children = &mut self.ws.children;
+        match children.ledger.iter_mut().rfind(|child| child.id == target) {
+            Some(child) => child.standing = ChildStatus::Ended,
+            None => children.closed += usize::from(was_running),
+        }
+        children.end_closed();
+        self.cx.remark(ChildEnded, "The agent has stopped a child.");
     }
 
     /// No verdict may come while a child is active or anything is unheard.

@@ -9,12 +9,21 @@ use super::turn::TurnEnd;
 use super::{Flow, WorkstreamEvent};
 use crate::error::{Error, ErrorCode};
 use crate::gate::tree::Fingerprint;
-use crate::machine::Halt;
+use crate::machine::{Halt, Time};
 use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+/// How clients open a prompt that no person wrote.
+const NOTICES: &[&str] = &[
+    "<task-notification",
+    "<teammate-message",
+    "<subagent_notification",
+    "<cross-session-message",
+    "<hook_prompt",
+    "[SYSTEM NOTIFICATION",
+];
 const NO_TURNS: &str = "a hook cannot start a turn, so write to the agent itself";
 
 /// What only a hook reports.
@@ -32,6 +41,11 @@ pub enum HookEvent {
     HookTodos {
         rows: Vec<Todo>,
         whole: bool,
+    },
+    /// The agent has closed or interrupted a child, which it names by its id or otherwise.
+    HookChildClosed {
+        target: String,
+        was_running: bool,
     },
     HookStop(HookStop),
     /// The stop's hook is about to be killed.
@@ -53,6 +67,14 @@ pub struct HookStop {
     pub awaited: Vec<String>,
     /// From a client that echoes: the last prompt that a person really wrote.
     pub prompt: Option<String>,
+    /// Commands and monitors in the background, which may never end.
+    pub running: Option<Vec<String>>,
+    /// The prompts that the client will send by itself, on a schedule.
+    pub scheduled: Option<Vec<String>>,
+    /// The person has asked for a plan, and no changes.
+    pub planning: Option<bool>,
+    /// The client stops although the model never answered.
+    pub unanswered: Option<bool>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -60,6 +82,12 @@ pub struct HookStop {
 pub struct Conversation {
     pub todos: Vec<Todo>,
     pub unheard: Option<super::background::Unheard>,
+    /// At the last stop.
+    pub running: Vec<String>,
+    /// Digests of the prompts that were scheduled then.
+    scheduled: Vec<String>,
+    /// When its latest task began.
+    pub task_since: Time,
     timeout_seconds: u32,
     /// The work tree and the timeout with which the checks last ran out of time.
     cut_short: String,
@@ -93,11 +121,13 @@ impl Flow<'_, '_> {
             }
             WorkstreamEvent::Interrupt {} => {
                 self.ws.nudges.stop();
+                self.let_todos_lapse();
                 self.break_off(Interrupted, "Interrupted. It waits for a person's message.".into())?
             }
             WorkstreamEvent::Resume { repin, .. } => {
                 self.ws.paused = false;
                 self.ws.conversation.cut_short.clear();
+                self.ws.question = None;
                 self.make_fresh_start(repin == Some(true));
                 self.cx
                     .explain(Resumed, format!("The next stop is decided afresh, but {NO_TURNS}."));
@@ -111,6 +141,9 @@ impl Flow<'_, '_> {
         match event {
             HookEvent::HookPrompt { text, echo } => self.on_prompt(text, echo == Some(true))?,
             HookEvent::HookTodos { rows, whole } => self.on_todos(rows, whole)?,
+            HookEvent::HookChildClosed { target, was_running } => {
+                self.on_child_closed(&target, was_running)
+            }
             HookEvent::HookStop(stop) => self.on_stop(stop)?,
             HookEvent::HookTimeout {} if self.ws.phase == Phase::Checking => {
                 self.ws.conversation.cut_short = self.attempt_at_checks()?;
@@ -144,6 +177,13 @@ impl Flow<'_, '_> {
     fn on_prompt(&mut self, text: String, is_echo: bool) -> Result<(), Error> {
         let ws = &mut *self.ws;
         let conversation = &mut ws.conversation;
+        let opening = text.trim_start().trim_start_matches("<system-reminder>").trim_start();
+        if NOTICES.iter().any(|notice| opening.starts_with(notice))
+            || conversation.scheduled.contains(&text::digest(text.trim()))
+        {
+            self.cx.remark(NothingToDo, "That is the client's own notice, and no person's word.");
+            return Ok(());
+        }
         let is_first = std::mem::replace(&mut conversation.heard, text::digest(&text)).is_empty();
         // Other hooks may have added to our reason, or replaced it.
         let we_blocked = matches!(&ws.phase, Phase::Turn(turn) if !turn.sent.from_person);
@@ -158,6 +198,7 @@ impl Flow<'_, '_> {
         }
         if matches!(ws.phase, Phase::New | Phase::Done) {
             ws.gate.definition.mutating_actions.clear();
+            conversation.task_since = self.cx.now;
         }
         self.pass_on_at_prompt();
         // A prompt can be an image alone.
@@ -170,7 +211,7 @@ impl Flow<'_, '_> {
         })
     }
 
-    fn on_stop(&mut self, stop: HookStop) -> Result<(), Error> {
+    fn on_stop(&mut self, stop: HookStop) -> Result<(), Halt> {
         if self.ws.phase == Phase::New {
             self.start_task("Work that began before the hooks saw a prompt");
             self.ws.allowance.since = self.cx.now;
@@ -185,7 +226,17 @@ impl Flow<'_, '_> {
         self.ws.conversation.timeout_seconds = stop.timeout_seconds;
         let text = Some(self.undo_echo(stop.prompt.as_deref(), &stop.text).to_owned());
         self.on_turn_ended(TurnEnd { text, ..TurnEnd::default() })?;
-        if !stop.awaited.is_empty() {
+        let conversation = &mut self.ws.conversation;
+        conversation.running =
+            stop.running.iter().flatten().map(|name| text::label(name)).collect();
+        conversation.scheduled =
+            stop.scheduled.iter().flatten().map(|it| text::digest(it.trim())).collect();
+        if stop.unanswered == Some(true) {
+            self.hold(TurnCrashed, "The model gave no answer, so the work is unchecked.")?;
+        } else if stop.planning == Some(true) {
+            self.wait(Planning, "In plan mode, it is for the person to say what follows.".into());
+            self.leave_tree()?;
+        } else if !stop.awaited.is_empty() {
             self.wait(
                 AwaitingChildren,
                 format!("Waiting for {}.", text::some_of(&stop.awaited, 6)),

@@ -71,15 +71,13 @@ impl Flow<'_, '_> {
         }
 
         let outstanding = self.read_outstanding()?;
-        if let Some((path, what)) =
-            self.rules.host.task_file.as_ref().zip(self.ws.progress.tampering(&outstanding.tasks))
-        {
-            self.ws.progress.forget_unfinished();
-            return self.hold(TaskListDamaged, format!("{} {what}.", text::label(path)));
-        }
-        self.count_progress(&outstanding.tasks)?;
-        if !self.attend_to(&outstanding)? {
-            self.consult_gate(&outstanding.tasks)?;
+        let tasks = &outstanding.tasks;
+        let got_anywhere = self.count_progress(tasks)?;
+        let is_decided = self.attend_to_denial(got_anywhere)?
+            || self.attend_to_vanished(tasks)?
+            || self.attend_to(&outstanding)?;
+        if !is_decided {
+            self.consult_gate(tasks)?;
         }
         // A turn or a run of checks has reads still to come, which must not fail for ever.
         if self.ws.is_held() || matches!(self.ws.phase, Phase::Waiting(_)) {
@@ -197,7 +195,11 @@ impl Flow<'_, '_> {
     }
 
     fn hold_for_pause(&mut self) -> Result<(), Halt> {
-        self.hold(Paused, "Paused until a person resumes it.")
+        self.hold(Paused, self.with_open_question("Paused until a person resumes it."))
+    }
+
+    pub(super) fn with_open_question(&self, message: &str) -> String {
+        self.open_question().map_or(message.to_owned(), |question| format!("{message} {question}"))
     }
 
     pub(super) fn hold_for_interrupt(&mut self) -> Result<(), Halt> {
@@ -231,6 +233,9 @@ impl Flow<'_, '_> {
             ],
             _ if ws.is_firmly_held() => return None,
             (Phase::Waiting(_) | Phase::Held(_), Some(wait)) => [Some(wait.until), None, None],
+            (Phase::Waiting(AwaitingOutsideWork), None) => {
+                [loss, poll, ws.progress.outside.as_ref().and_then(|wait| wait.until)]
+            }
             (Phase::Waiting(_) | Phase::Held(_), None) => [loss, poll, None],
             _ => return None,
         };

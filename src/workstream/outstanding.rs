@@ -7,7 +7,7 @@ use crate::machine::{Halt, failed_read};
 use crate::nudge::{
     self, Children, IdleContext, NudgeReason, QueueEntry, Reads, Settings, TaskList, TaskStatus,
 };
-use crate::text::{self, counted};
+use crate::text::counted;
 
 /// Everything that planning or a drain asks for, read beforehand so that a failure is never silent.
 pub(super) struct Outstanding<'a> {
@@ -86,10 +86,16 @@ impl<'a> Flow<'a, '_> {
         if !self.ws.has_news() && !self.ws.nudges.abandoned && self.needs_answer(tasks) {
             // Such a hold is looked at again whenever anything happens, but is checked only once.
             let checked = matches!(self.ws.phase, Phase::Held(Question | TaskNeedsUser));
-            if checked || tasks.has_open() || !self.judge().has_work_changed()? {
+            let hides_it = self.ws.question.is_some() && !outstanding.children.is_empty();
+            if checked || hides_it || tasks.has_open() || !self.judge().has_work_changed()? {
                 self.hold_for_answer(tasks)?;
                 return Ok(true);
             }
+        }
+        let is_free =
+            !self.ws.has_news() && outstanding.children.is_empty() && !self.needs_answer(tasks);
+        if is_free && (self.attend_to_wait()? || self.spare_running_work(tasks)?) {
+            return Ok(true);
         }
         self.plan_nudges(outstanding)?;
         let blocked = tasks.rows().iter().filter(|task| task.status == TaskStatus::Blocked).count();
@@ -132,15 +138,14 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn needs_answer(&self, tasks: &TaskList) -> bool {
-        self.ws.stop.last_turn.asked() || needs_user(tasks)
+        self.open_question().is_some() || needs_user(tasks)
     }
 
     pub(super) fn hold_for_answer(&mut self, tasks: &TaskList) -> Result<(), Halt> {
-        if !self.ws.stop.last_turn.asked() {
-            return self.hold_for_task(tasks);
+        match self.open_question() {
+            Some(question) => self.hold(Question, question),
+            None => self.hold_for_task(tasks),
         }
-        let question = self.ws.stop.text.trim_end().lines().next_back().unwrap_or_default();
-        self.hold(Question, format!("The agent asks: {}", text::label(question)))
     }
 
     fn hold_for_list(&mut self, reason: WorkstreamReason, message: String) -> Result<(), Halt> {

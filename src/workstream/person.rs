@@ -57,6 +57,7 @@ impl Flow<'_, '_> {
                 self.take_interjections();
             }
             let text = self.with_question(text);
+            self.ws.question = None;
             if !starts_task {
                 self.remember(&text);
             }
@@ -85,6 +86,7 @@ impl Flow<'_, '_> {
     /// Moves the queued messages to the outbox, from where they cannot be withdrawn.
     pub(super) fn take_interjections(&mut self) {
         if let Some(text) = std::mem::take(&mut self.ws.nudges.interjections).render() {
+            self.ws.question = None;
             self.remember(&text);
             Prompt::of_person(text).add_to(&mut self.ws.outbox.from_person);
         }
@@ -92,12 +94,14 @@ impl Flow<'_, '_> {
 
     /// A bare "yes" means nothing to an agent that has forgotten what it asked.
     fn with_question(&self, reply: String) -> String {
-        let stop = &self.ws.stop;
-        let asked = stop.blocked.is_some() || stop.last_turn.asked();
+        let (stop, open) = (&self.ws.stop, self.ws.question.as_ref());
+        let asked = stop.blocked.is_some() || stop.last_turn.asked() || open.is_some();
         if !asked || self.rules.host.forgetful != Some(true) {
             return reply;
         }
-        let question = text::quote(end_of(&stop.text, QUESTION_BYTES));
+        let latest = end_of(&stop.text, QUESTION_BYTES);
+        let question =
+            text::quote(open.filter(|open| !latest.contains(*open)).map_or(latest, |open| open));
         format!("{reply}\n\nThat is a reply to these words of yours:\n{question}")
     }
 
@@ -157,7 +161,9 @@ impl Flow<'_, '_> {
     /// Everything that counts against the agent starts again when a person steps in.
     fn refresh(&mut self) {
         self.ws.allowance = Allowance { since: self.cx.now, ..Allowance::default() };
-        self.ws.progress.stagnant_wakes = 0;
+        self.ws.progress.hear_person();
+        // The person may have asked for other work, or edited the list themselves.
+        self.ws.watched.clear();
         self.ws.backoff = Backoff::default();
         self.ws.nudges.note_real_send();
         self.ws.nudges.queue.drop_nudges();
@@ -207,7 +213,8 @@ impl Flow<'_, '_> {
         if wake_is_due {
             self.cut_turn_short();
         }
-        self.cx.explain(Paused, "A person asked for a pause. No wake starts until they resume.");
+        let message = "A person asked for a pause. No wake starts until they resume.";
+        self.cx.explain(Paused, self.with_open_question(message));
     }
 
     pub(super) fn make_fresh_start(&mut self, repin: bool) {
@@ -236,7 +243,8 @@ impl Flow<'_, '_> {
     }
 
     fn resume(&mut self, repin: bool) {
-        self.ws.paused = false;
+        // Ending a pause answers nothing.
+        let keeps_question = std::mem::take(&mut self.ws.paused) && self.ws.question.is_some();
         if self.is_over() {
             return;
         }
@@ -245,8 +253,12 @@ impl Flow<'_, '_> {
         if self.is_busy() {
             return;
         }
+        if keeps_question {
+            return self.cancel_work();
+        }
         let stop = &mut self.ws.stop;
-        if stop.blocked.is_some() || stop.last_turn.asked() {
+        stop.waits = false;
+        if self.ws.question.take().is_some() || stop.blocked.is_some() || stop.last_turn.asked() {
             *stop = Stop::default();
         }
         stop.last_turn = Default::default();

@@ -30,6 +30,10 @@ pub struct WorkstreamPolicy {
     pub acknowledge_seconds: Option<NonZeroU32>,
     /// How long a child may be silent before it counts as lost.
     pub child_timeout_seconds: Option<NonZeroU32>,
+    /// How many generations of children may be started below one workstream.
+    pub max_depth: Option<u32>,
+    /// How long the agent may wait for outside work without getting anywhere.
+    pub max_wait_seconds: Option<u32>,
 }
 
 fn ms(seconds: u32) -> u64 {
@@ -61,6 +65,14 @@ impl WorkstreamPolicy {
         ms(self.child_timeout_seconds.map_or(2_700, NonZeroU32::get))
     }
 
+    pub fn depth(&self) -> u32 {
+        self.max_depth.unwrap_or(3)
+    }
+
+    pub fn outside_wait_ms(&self) -> u64 {
+        ms(self.max_wait_seconds.unwrap_or(7_200))
+    }
+
     pub fn acknowledge_ms(&self) -> u64 {
         ms(self.acknowledge_seconds.map_or(60, NonZeroU32::get))
     }
@@ -86,6 +98,8 @@ pub struct Host {
     pub hooked: Option<bool>,
     /// A turn is only on offer until a `turn_acknowledged` event takes it.
     pub acknowledges: Option<bool>,
+    /// No one watches the first turn either, so its message offers `BLOCKED:` too.
+    pub unattended: Option<bool>,
 }
 
 impl Host {

@@ -1,13 +1,17 @@
 //! Whether a turn got anywhere.
 
 use super::Flow;
-use crate::gate::tree::Fingerprint;
+use super::listening::OutsideWait;
+use crate::gate::project;
+use crate::gate::tree::{FileChange, Fingerprint};
 use crate::machine::Halt;
 use crate::nudge::{TaskList, TaskRow, TaskStatus};
 use crate::push_bounded;
-use crate::text::{self, counted};
+use crate::text;
 use serde::{Deserialize, Serialize};
 
+/// For how many turns new code counts as progress while no task gets finished.
+const TURNS_ON_ONE_TASK: u32 = 10;
 const REMEMBERED_TREES: usize = 256;
 const REMEMBERED_COMPLETIONS: usize = 2_000;
 
@@ -25,6 +29,13 @@ pub struct Progress {
     most_finished: usize,
     /// Of tasks that have ids.
     ever_finished: Vec<String>,
+    /// The latest fingerprint, in full.
+    last_tree: Option<String>,
+    /// The rest start afresh when a task is finished, or a person speaks.
+    turns_on_one_task: u32,
+    pub outside: Option<OutsideWait>,
+    /// In hooks: its stop was blocked although work that it started was still running.
+    pub was_pushed: bool,
 }
 
 fn key(task: &TaskRow) -> String {
@@ -48,15 +59,9 @@ fn unmatched(keys: &[String], others: &[String]) -> usize {
     keys.iter().filter(is_unmatched).count()
 }
 
-fn merged(one: &[String], other: &[String]) -> Vec<String> {
-    let mut all = [one, other].concat();
-    all.sort();
-    all
-}
-
 impl Progress {
     pub fn for_next_task(self) -> Self {
-        Self { trees_seen: self.trees_seen, ..Self::default() }
+        Self { trees_seen: self.trees_seen, last_tree: self.last_tree, ..Self::default() }
     }
 
     pub fn note_child_result(&mut self) {
@@ -81,20 +86,13 @@ impl Progress {
         advanced
     }
 
-    /// What has been done to a list in a file, if it is not honest work.
-    pub fn tampering(&self, tasks: &TaskList) -> Option<String> {
-        if matches!(tasks, TaskList::Absent) {
-            return Some("is gone".to_owned());
-        }
-        let now = merged(&keys(tasks, false), &keys(tasks, true));
-        let gained = unmatched(&now, &merged(&self.unfinished, &self.finished));
-        let lost = unmatched(&self.unfinished, &now);
-        (lost > 0 && gained == 0).then(|| format!("lost {}", counted(lost, "open task")))
+    pub fn hear_person(&mut self) {
+        self.stagnant_wakes = 0;
+        self.note_advance();
     }
 
-    /// A person has seen the list, so whatever is missing from it now is meant to be.
-    pub fn forget_unfinished(&mut self) {
-        self.unfinished.clear();
+    fn note_advance(&mut self) {
+        (self.turns_on_one_task, self.outside, self.was_pushed) = (0, None, false);
     }
 }
 
@@ -105,6 +103,7 @@ impl Flow<'_, '_> {
             return Ok(false);
         }
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
+        self.ws.progress.last_tree.clone_from(&tree);
         let tree =
             text::digest(&tree.unwrap_or_else(|| self.ws.gate.definition.activity_signature()));
         let is_new = !self.ws.progress.trees_seen.contains(&tree);
@@ -114,17 +113,46 @@ impl Flow<'_, '_> {
         Ok(is_new)
     }
 
-    pub(super) fn count_progress(&mut self, tasks: &TaskList) -> Result<(), Halt> {
+    /// Says whether the last turn changed the work tree or finished a task.
+    pub(super) fn count_progress(&mut self, tasks: &TaskList) -> Result<bool, Halt> {
         let completed = self.ws.progress.see_tasks(tasks);
         let uncounted = self.ws.stop.uncounted.take();
+        let last_tree = self.ws.progress.last_tree.clone();
         let new_tree = uncounted.is_some() && self.see_tree()?;
-        let is_waiting = self.ws.children.any_active() && !self.is_hooked();
-        if completed || self.ws.progress.heard_from_child || new_tree && !tasks.has_open() {
-            self.ws.progress.stagnant_wakes = 0;
-        } else if uncounted == Some(Counts::IfIdle) && !is_waiting {
-            self.ws.progress.stagnant_wakes = self.ws.progress.stagnant_wakes.saturating_add(1);
+        let is_long_task = new_tree
+            && !completed
+            && tasks.has_open()
+            && self.ws.progress.turns_on_one_task < TURNS_ON_ONE_TASK
+            && self.has_new_code(last_tree.as_deref())?;
+        let is_waiting = (self.ws.children.any_active() || self.ws.stop.waits) && !self.is_hooked();
+        let progress = &mut self.ws.progress;
+        if completed {
+            progress.note_advance();
         }
-        Ok(())
+        progress.turns_on_one_task += u32::from(is_long_task);
+        if completed || progress.heard_from_child || new_tree && !tasks.has_open() || is_long_task {
+            progress.stagnant_wakes = 0;
+        } else if uncounted == Some(Counts::IfIdle) && !is_waiting {
+            progress.stagnant_wakes = progress.stagnant_wakes.saturating_add(1);
+        }
+        Ok(completed || new_tree)
+    }
+
+    /// Rewording the checklist or keeping notes is not work.
+    fn has_new_code(&mut self, last_tree: Option<&str>) -> Result<bool, Halt> {
+        let list = self.rules.host.task_file.as_deref().map(project::file_name);
+        if !self.judge().can_audit() {
+            return Ok(list.is_none());
+        }
+        let tree = self.ws.progress.last_tree.clone();
+        let changes = self.judge().changed_paths(last_tree, tree.as_deref())?;
+        let is_code = |file: &FileChange| {
+            let name = project::file_name(&file.path);
+            Some(name) != list
+                && !project::is_documentation(&file.path)
+                && !name.starts_with("progress.")
+        };
+        Ok(changes.is_none_or(|changes| changes.iter().any(is_code)))
     }
 }
 

@@ -5,6 +5,7 @@ use super::WorkstreamReason::*;
 use super::state::{Outbox, Prompt};
 use super::turn::{Turn, TurnWork};
 use crate::machine::{EffectId, Halt};
+use crate::nudge::TaskList;
 use crate::text::{self, quote};
 
 const BLOCKED_HINT: &str =
@@ -28,6 +29,12 @@ impl Flow<'_, '_> {
             self.cx.explain(WakeDropped, "What called for a wake no longer holds.");
             self.cancel_work();
             return Ok(());
+        }
+        if !wake && self.rules.host.task_file.is_some() && self.rules.host.unattended == Some(true)
+        {
+            let tasks =
+                self.read_tasks().or_else(|halt| halt.failed_read().map(|_| TaskList::Absent))?;
+            self.watch_tasks(&tasks);
         }
         let message = self.render(&prompt);
         if !prompt.from_person {
@@ -99,12 +106,18 @@ impl Flow<'_, '_> {
             parts.extend(earlier.map(|text| format!("The person added:\n{text}")));
         }
         if let Some(path) = host.task_file.as_ref().filter(|_| forgetful || prompt.states_task) {
+            let how = match path.to_lowercase().ends_with(".json") {
+                true => "Set \"passes\" to true in each item",
+                false => "Tick each box",
+            };
             parts.push(format!(
-                "The checklist is in {}. Tick each box as you finish it.",
+                "The checklist is in {}. {how} as you finish it.",
                 text::label(path)
             ));
         }
-        parts.extend((!prompt.from_person).then(|| BLOCKED_HINT.to_owned()));
+        let offers_way_out =
+            !prompt.from_person || prompt.states_task && host.unattended == Some(true);
+        parts.extend(offers_way_out.then(|| BLOCKED_HINT.to_owned()));
         parts.join("\n\n")
     }
 }

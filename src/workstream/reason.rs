@@ -15,6 +15,7 @@ pub enum WorkstreamReason {
     TurnAccepted,
     TurnEnded,
     WakeDropped,
+    TasksVanished,
     ChildStarted,
     ChildEnded,
     ChildLost,
@@ -24,6 +25,8 @@ pub enum WorkstreamReason {
     // Waits.
     AwaitingChildren,
     CheckingInBackground,
+    AwaitingOutsideWork,
+    Planning,
     RateLimited,
     AwaitingCompaction,
     TurnCrashed,
@@ -44,8 +47,14 @@ pub enum WorkstreamReason {
     TurnTimedOut,
     HookTimedOut,
     BackgroundFailed,
+    ToolsDenied,
+    TurnRefused,
+    WaitedTooLong,
+    NewTestFails,
+    WorkStillRunning,
     DriverGone,
     // Ends.
     GateSkipped,
+    OthersWork,
     StillFailed,
 }

@@ -115,6 +115,10 @@ pub struct Stop {
     pub completed: bool,
     pub last_turn: LastTurn,
     pub blocked: Option<String>,
+    /// It says that it waits for outside work.
+    pub waits: bool,
+    /// The tools that it was denied, until that has been looked into.
+    pub denied: Option<String>,
     /// A person resumed although the list held the work back, so it earns one wake all the same.
     pub overruled: bool,
     /// Set until the turn has been counted for or against progress.
@@ -145,15 +149,20 @@ pub struct Workstream {
     pub paused: bool,
     /// A person has spoken since it failed, and the gate has yet to see a change.
     pub had_failed: bool,
+    /// In hooks: when the checks last failed, the work had done nothing but change tests.
+    pub only_changes_tests: bool,
     pub pinning: Option<Pinning>,
     pub turns: u32,
     pub usage: Usage,
     pub outbox: Outbox,
     pub stop: Stop,
+    /// The agent's request for a decision, until a person answers.
+    pub question: Option<String>,
     #[serde(rename = "trouble")]
     pub backoff: Backoff,
     pub allowance: Allowance,
     pub progress: Progress,
+    pub watched: Vec<super::vanished::Watched>,
     pub gate: Gate,
     /// Its `abandoned` latch is what an interrupt sets.
     pub nudges: Nudges,

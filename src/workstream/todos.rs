@@ -45,6 +45,14 @@ impl Flow<'_, '_> {
         Ok(())
     }
 
+    /// Each is open again once the agent gives it a status, or writes the list anew.
+    pub(super) fn let_todos_lapse(&mut self) {
+        let open = self.ws.conversation.todos.iter_mut();
+        for todo in open.filter(|todo| TaskStatus::named(&todo.status) != TaskStatus::Done) {
+            todo.status = "lapsed".to_owned();
+        }
+    }
+
     pub(super) fn todos(&self) -> TaskList {
         let row = |(index, todo): (usize, &Todo)| TaskRow {
             id: todo.id.clone(),

@@ -8,12 +8,10 @@ use super::state::*;
 use crate::error::{Error, ErrorCode};
 use crate::gate::{Usage, add_usage};
 use crate::machine::EffectId;
-use crate::nudge::LastTurn;
 use crate::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-const ANSWER_BYTES: usize = 64 << 10;
 const COMPACTION_WAIT_MS: u64 = 600_000;
 const ACCEPTED: &str = "The harness has the message.";
 
@@ -42,6 +40,8 @@ pub enum StopReason {
     RateLimited,
     ContextOverflow,
     Crashed,
+    /// Trying again cannot help, as with a spent budget or a refused key.
+    Refused,
 }
 
 #[derive(Default, Deserialize, TS)]
@@ -59,6 +59,8 @@ pub struct TurnEnd {
     /// When a rate limit resets.
     pub retry_after_seconds: Option<u32>,
     pub usage: Option<Usage>,
+    /// The tools that the agent was not permitted to use.
+    pub denied_tools: Option<Vec<String>>,
     /// The turn's number. The end of any turn but the live one is refused.
     pub turn: Option<u32>,
 }
@@ -156,10 +158,9 @@ impl Flow<'_, '_> {
                 let excused = sent.is_none_or(|sent| sent.from_person || sent.brings_results);
                 let uncounted = Some(if excused { Counts::Never } else { Counts::IfIdle });
                 let tool_calls = end.tool_calls.unwrap_or_default();
-                self.ws.stop =
-                    Stop { uncounted, ..Stop::after(&end.text.unwrap_or_default(), tool_calls) };
-                self.ws.stop.last_turn.ends_in_question &=
-                    self.rules.host.answer_only != Some(true);
+                let denied = end.denied_tools.filter(|tools| !tools.is_empty());
+                self.hear(&end.text.unwrap_or_default(), tool_calls, denied);
+                self.ws.stop.uncounted = uncounted;
                 return self.cx.explain(TurnEnded, format!("Turn {turn} has ended."));
             }
             StopReason::Interrupted => {
@@ -190,6 +191,9 @@ impl Flow<'_, '_> {
                     .map(|seconds| u64::from(seconds) * 1000);
                 (RateLimited, format!("The agent hit a rate limit{error}"), reset_ms)
             }
+            StopReason::Refused => {
+                (TurnRefused, format!("Turn {turn} was refused{error}"), Some(0))
+            }
             StopReason::Crashed => (TurnCrashed, format!("Turn {turn} failed{error}"), None),
         };
         if let Some(sent) = sent {
@@ -200,37 +204,13 @@ impl Flow<'_, '_> {
         let backoff_ms = self.rules.policy.backoff_ms(self.ws.backoff.failed_turns);
         let wait_ms = wait_ms.unwrap_or(backoff_ms);
         // A wait or the last failure's hold names the cause, and in these cases neither follows.
-        let at_once = wait_ms == 0 && self.ws.backoff.failed_turns < self.rules.policy.failures();
+        let at_once = wait_ms == 0
+            && reason != TurnRefused
+            && self.ws.backoff.failed_turns < self.rules.policy.failures();
         if at_once || self.ws.paused || self.ws.nudges.interjections.render().is_some() {
             self.cx.explain(reason, format!("{}.", cause.trim_end_matches('.')));
         }
         self.wait_after(reason, cause, wait_ms);
-    }
-}
-
-impl Stop {
-    fn after(answer: &str, tool_calls: Vec<String>) -> Self {
-        let mut lines = answer.lines();
-        let blocked = lines.find_map(|line| {
-            let reason =
-                line.trim_start_matches([' ', '\t', '*', '_', '#', '`']).strip_prefix("BLOCKED")?;
-            let reason = reason.trim_start_matches(['*', '_', '`']).strip_prefix(':')?;
-            Some(text::label(reason.trim_start_matches(['*', '_', '`'])))
-        });
-        // The word may be a heading, with the reason below it.
-        let blocked = blocked.map(|reason| match reason.is_empty() {
-            true => {
-                text::label(lines.find(|line| !line.trim().is_empty()).unwrap_or("no reason given"))
-            }
-            false => reason,
-        });
-        Self {
-            text: end_of(answer, ANSWER_BYTES).to_owned(),
-            completed: true,
-            last_turn: LastTurn { ends_in_question: text::ends_in_question(answer), tool_calls },
-            blocked,
-            ..Self::default()
-        }
     }
 }
 

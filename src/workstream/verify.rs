@@ -39,6 +39,9 @@ impl Flow<'_, '_> {
             self.see_tree()?;
             let tasks = self.read_tasks()?;
             self.ws.progress.see_tasks(&tasks);
+            if !is_hooked {
+                self.watch_tasks(&tasks);
+            }
         }
         let running = self.ws.gate.is_taking_baseline();
         if running {
@@ -77,6 +80,13 @@ impl Flow<'_, '_> {
         }
         if self.pass_on_at_stop()? {
             return Ok(());
+        }
+        if !tasks.has_open() && self.is_others_work()? {
+            self.cx.explain(
+                OthersWork,
+                "It edited nothing, and another conversation's work is under way here.",
+            );
+            return self.conclude(Phase::Done, self.ws.stop.text.clone());
         }
         if !tasks.has_open() && self.would_time_out()? {
             return self.hold_for_timeout();
@@ -145,6 +155,13 @@ impl Flow<'_, '_> {
             let is_told = verdict.result == Ruling::Stop;
             self.output.last_run = Some(self.judge().run_with_violations(is_told)?);
         }
+        let is_unjudged = verdict.result != Ruling::Stop || verdict.cause.is_none();
+        if self.ws.question.is_some() && is_unjudged && !self.ws.has_news() {
+            return self.hold_for_answer(tasks);
+        }
+        if self.spare_new_test(&verdict)? {
+            return Ok(());
+        }
         match verdict.result {
             // It turned up while the checks ran, and is decided next.
             Ruling::Accept if work_left => Ok(()),
@@ -161,7 +178,8 @@ impl Flow<'_, '_> {
             }
             Ruling::Stop => self.conclude(Phase::Failed, verdict.final_response),
             Ruling::Continue => {
-                self.ws.outbox.from_gate = verdict.message.map(|message| message.content);
+                let message = verdict.message.map(|message| message.content);
+                self.ws.outbox.from_gate = message.map(|message| self.with_leave_to_stop(message));
                 self.ws.outbox.about_open_tasks =
                     verdict.reason == GateReason::PendingItemsContinue;
                 self.wake()

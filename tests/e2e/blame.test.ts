@@ -80,6 +80,7 @@ test("what a person changes while the agent waits for them is part of the start"
   await talk.edit(sums("-a", "a - b"));
   await talk.stop({ last_assistant_message: "BLOCKED: which way?" });
   place.write({ "theirs.test.js": nodeTest("theirs", "throw 1") });
+  place.write({ "sums.js": `${place.read("sums.js")}\n// Their own line.\n` });
   place.git("add", ".");
   place.git("commit", "--quiet", "--message", "Both");
   await talk.prompt({ prompt: "This way." });
@@ -88,19 +89,24 @@ test("what a person changes while the agent waits for them is part of the start"
   );
   await talk.edit(sums("-a"));
   expect(await talk.stop()).toEqual({
-    systemMessage: expect.stringMatching(/failed before.*theirs/),
+    systemMessage: expect.stringMatching(/failed before fail: theirs\.$/),
   });
 });
 
 const FLAKES = `const fs = require("fs"), mark = process.env.NOTES + "/flake";
   if (fs.existsSync(mark)) { fs.rmSync(mark); throw new Error("timed out"); }`;
 const COUNTS = `require("fs").appendFileSync(process.env.NOTES + "/runs", "x")`;
+/** A shorter check runs again whole. */
+const SLOW = "return new Promise((done) => setTimeout(done, 2100))";
 const FLAKE_ONCE = agent('echo >> notes.js; touch "$NOTES/flake"');
 const RUNNERS = {
-  "node --test": { "a.test.js": nodeTest("steady", COUNTS) + nodeTest("timing (slow)", FLAKES) },
+  "node --test": {
+    "a.test.js": nodeTest("steady", `${COUNTS}; ${SLOW}`) + nodeTest("timing (slow)", FLAKES),
+  },
   "python3 -B -m pytest -q -p no:cacheprovider": {
-    "test_a.py": `import os
+    "test_a.py": `import os, time
 def test_steady():
+    time.sleep(2.1)
     open(os.environ["NOTES"] + "/runs", "a").write("x")
 def test_timing():
     mark = os.environ["NOTES"] + "/flake"
@@ -141,4 +147,29 @@ test("a new test that passes only sometimes is the agent's to fix", async () => 
   await talk.prompt();
   await talk.edit({ "new.test.js": nodeTest("timing", FLAKES), "../notes/flake": "" });
   expect((await talk.stop()).reason).toContain("timing");
+});
+
+test("a flake does not hide a later step that fails", async () => {
+  const files = { ...RUNNERS["node --test"], "ci.sh": "set -e\nnode --test\n[ ! -f notes.js ]\n" };
+  const place = project({ ...files, "afterturn.yaml": "checks: [sh ci.sh]\ngate: {retries: 0}" });
+  const result = await place.afterturn("run", "--json", "Tidy", ...FLAKE_ONCE);
+  expect(result.last()).toMatchObject({ outcome: "failed" });
+});
+
+test("what the agent has built is not taken for the start's", async () => {
+  const tests = nodeTest("one", 'require("node:assert").equal(require("./dist/one"), 1)');
+  const one = (value) => ({
+    "src/one.js": `module.exports = ${value};`,
+    "dist/one.js": `module.exports = ${value};`,
+  });
+  const place = project({
+    ...policy("node --test"),
+    ".gitignore": "dist\n",
+    "a.test.js": tests,
+    ...one(1),
+  });
+  const talk = conversation(place);
+  await talk.prompt();
+  await talk.edit(one(2));
+  expect((await talk.stop()).decision).toBe("block");
 });

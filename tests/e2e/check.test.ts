@@ -148,7 +148,8 @@ describe("check", () => {
     const { stderr, code } = await project(BUGGY).start(args, refused).ended;
     expect(stderr).toContain("git config --global --add safe.directory");
     expect(stderr).not.toMatch(/^\s+at /m);
-    expect(code).toBe(2);
+    // A plain check needs no git, and goes on to find the failing test.
+    expect(code).toBe(args.length === 1 ? 1 : 2);
   });
 
   test("keeps no state, so asking again and again spends no retries", async () => {

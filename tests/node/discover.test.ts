@@ -103,6 +103,26 @@ describe("scripts", () => {
       { ...IGNORED, ...npm({ build: "tsup", test: "jest" }), "dist/index.js": "" },
       ["npm run build | on a copy", "npm run test | on a copy"],
     ],
+    [
+      "builds with a script of the project's own on a copy",
+      { ...IGNORED, ...npm({ prebuild: "node version.js", build: "tsup" }) },
+      ["npm run build | on a copy"],
+    ],
+    [
+      "builds into a folder that is not ignored on a copy",
+      { ...IGNORED, ...npm({ build: "babel src -d lib" }) },
+      ["npm run build | on a copy"],
+    ],
+    [
+      "takes a script that checks release notes for a check",
+      npm({ test: "node t.js && node check-release-notes.js" }),
+      ["npm run test"],
+    ],
+    [
+      "runs tests that reset files on a copy",
+      npm({ test: "node t.js && git checkout -- ." }),
+      ["npm run test | on a copy"],
+    ],
     ["keeps a script that only fails", npm({ types: "echo error && exit 2" }), ["npm run types"]],
     [
       "finds projects side by side",
@@ -125,6 +145,8 @@ describe("scripts", () => {
     ["node t.js && npm publish", "publishes"],
     ["node t.js && sh scripts/deploy.sh", "deploys"],
     ["npm ci && node t.js", "installs"],
+    ["npx -y runner@latest", "installs"],
+    ["ng test", "watches"],
   ])("leaves out %j, and says why", async (script, reason) => {
     expect(await discover(npm({ test: script }))).toMatchObject({
       checks: [],
@@ -143,7 +165,7 @@ describe("Python", () => {
     [
       "leaves uv's lock file alone",
       { "uv.lock": "", "conftest.py": "" },
-      ["uv run --frozen pytest -q"],
+      ["uv run --frozen --isolated pytest -q"],
     ],
     ["knows unittest", { "test_a.py": UNITTEST }, ["python3 -m unittest"]],
     [
@@ -206,6 +228,11 @@ describe("other ecosystems", () => {
       "make, with a prerequisite that deploys",
       { Makefile: "test: up\n\t./t\nup:\n\tkubectl apply\n" },
       [],
+    ],
+    [
+      "make, with a prerequisite that formats",
+      { Makefile: "test: fmt\n\t./t\nfmt:\n\tgofmt -w .\n" },
+      ["make test | on a copy"],
     ],
     ["just", { justfile: "test:\n  ./t\n" }, ["just test"], ["just"]],
     [
@@ -307,6 +334,19 @@ describe("a CI workflow", () => {
       ["python3 -m pytest"],
     ],
     [
+      "does not displace the tests with another script",
+      { ...npm({ test: "jest", "test:licenses": "node l.js" }), ...ci("npm run test:licenses") },
+      ["npm run test:licenses", "npm run test"],
+    ],
+    [
+      "gives each part of a suite",
+      workflow({
+        a: { steps: [{ run: "pytest tests/cli" }] },
+        b: { steps: [{ run: "pytest tests/core" }] },
+      }),
+      ["python3 -m pytest tests/cli", "python3 -m pytest tests/core"],
+    ],
+    [
       "may not parse",
       { ...npm({ test: "jest" }), ".github/workflows/ci.yml": "a: [" },
       ["npm run test"],
@@ -371,9 +411,17 @@ describe("a workspace", () => {
 
   test.each([
     [
+      "npm run test",
+      {
+        "package.json": { workspaces: ["*"] },
+        "app/package.json": { scripts: { test: "jest" }, dependencies: { base: "file:../core" } },
+        "core/package.json": { name: "core", scripts: { test: "jest" } },
+      },
+    ],
+    [
       "cargo test --no-fail-fast",
       {
-        "Cargo.toml": '[workspace]\nmembers = ["*"]\n',
+        "Cargo.toml": '[workspace]\nmembers = ["app"]\n',
         "app/Cargo.toml":
           '[package]\nname = "app"\n[dependencies]\nbase = { package = "core", path = "../core" }\n',
         "core/Cargo.toml": '[package]\nname = "core"\n',

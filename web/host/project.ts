@@ -37,7 +37,7 @@ export interface ProjectCallbacks {
   /** What `rememberPasses` has kept for a fingerprint. */
   passes?(args: { id: string; tree: string }): Awaitable<Pass[]>;
   rememberPasses?: RememberPasses;
-  /** A fingerprint for `base`, with each file that differs between `from` and `to` as in `to`. */
+  /** A fingerprint for `base`, with what changed between `from` and `to` added. */
   mergeTrees?(args: { id: string; base: string; from: string; to: string }): Awaitable<string>;
 }
 

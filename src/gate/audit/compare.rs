@@ -84,6 +84,7 @@ impl Comparison {
             if role == Role::Product {
                 // Inline tests are no part of the product.
                 let product = |text| str::split(text, "#[cfg(test)]\nmod ").next().unwrap_or(text);
+                self.edits.product_changed |= product(old).trim_end() != product(new).trim_end();
                 self.names.add(path, product(old), after.map(product));
                 let note = product::hard_coded(path, old, product(new), &self.sought);
                 self.edits.notes.extend(note);

@@ -38,6 +38,8 @@ pub struct Edits {
     pub deleted_with_code: Vec<String>,
     /// More was done than to add tests.
     pub altered: bool,
+    /// Code outside tests was changed.
+    pub product_changed: bool,
     /// A test file that no parser reads was changed, such as a snapshot.
     pub unparsed: bool,
     pub settings: Vec<String>,

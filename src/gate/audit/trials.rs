@@ -77,7 +77,7 @@ fn reading_of<'a>(results: &'a [Evidence], check: &Evidence) -> Option<&'a Readi
 }
 
 impl Judge<'_, '_> {
-    pub(in crate::gate) fn can_audit(&self) -> bool {
+    pub fn can_audit(&self) -> bool {
         let needed = [EditsQuery::NAME, "scratchTree", tree::Fingerprint::NAME];
         needed.iter().all(|name| self.cx.facts.offers(name))
     }
@@ -112,6 +112,24 @@ impl Judge<'_, '_> {
         let audit =
             Audit { from, to, rules, edits, rewritten, checks, trials: Vec::new(), unchanged };
         self.go_on(audit, run)
+    }
+
+    /// Whether the work so far has changed tests, and nothing else but documentation.
+    pub fn only_changes_tests(&self) -> Result<bool, Halt> {
+        let Some(from) = self.gate.run_state.start_tree.as_deref() else { return Ok(false) };
+        let to = self.cx.facts.read(&tree::Fingerprint {})?;
+        let changes = self.changed_paths(Some(from), Some(&to))?.unwrap_or_default();
+        let rules = FileRules { roles: self.settings.files.clone(), scripts: Vec::new() };
+        let is_other =
+            |path: &str| rules.role_of(path) != Role::Test && !project::is_documentation(path);
+        let others: Vec<_> = changes.iter().filter(|file| is_other(&file.path)).collect();
+        // Rust keeps tests beside the code.
+        if others.iter().any(|file| !project::may_declare_tests(&file.path)) {
+            return Ok(false);
+        }
+        let edits = self.read_edits(from, &to, &rules)?;
+        Ok(!edits.tests.is_empty()
+            && (others.is_empty() || !edits.product_changed))
     }
 
     pub(in crate::gate) fn take_trial(

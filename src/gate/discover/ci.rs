@@ -170,8 +170,7 @@ pub fn invocations_in(text: &str, dir: &str) -> Vec<Invocation> {
                 (["fi" | "done" | "esac", ..], _) => depth -= 1,
                 (["cd" | "pushd", target], Some(from)) => dir = join(from, target),
                 (_, Some(dir)) if is_plain && depth == 0 => {
-                    let invocation = Invocation::new(&words, line, dir);
-                    found.extend((!invocation.is_opaque).then_some(invocation));
+                    found.push(Invocation::new(&words, line, dir));
                 }
                 _ => {}
             }
@@ -207,7 +206,9 @@ fn recognise(
     if is_sample(dir) || !dir.is_empty() && !project.files.exists(dir)? {
         return Ok(Vec::new());
     }
-    if invocation.has_option(&["--version", "--help"]) {
+    // A script is run without its arguments, so those need not be known.
+    let script = node::script_command(project, &invocation)?;
+    if invocation.has_option(&["--version", "--help"]) || invocation.is_opaque && script.is_none() {
         return Ok(Vec::new());
     }
     // Of `make install lint`, one goal may count and not the other.
@@ -226,7 +227,6 @@ fn recognise(
     if invocation.program() == "tox" {
         return python::tox_commands(project, step, &invocation);
     }
-    let script = node::script_command(project, &invocation)?;
     let is_script = script.is_some();
     let command = script.unwrap_or_else(|| invocation.spellings.join(" "));
     let expansion = expand(&command, dir, project.files)?;

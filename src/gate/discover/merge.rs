@@ -1,7 +1,7 @@
 //! Puts the checks in order, without doing anything twice.
 
 use super::project::Project;
-use super::tool::Tool;
+use super::tool::{Tool, kind_of_tools};
 use super::vet::{Outcome, Vetted, is_inert};
 use super::{DerivedCheck, Discovery, Standing};
 use crate::gate::output::CheckKind;
@@ -41,7 +41,10 @@ fn is_covered(new: &Vetted, kept: &[Vetted]) -> bool {
         let is_called = !new.through.is_empty() && new.through.is_subset(&old.through);
         let gives_way = match (new.candidate.standing, old.candidate.standing) {
             (Standing::Fallback, _) => check.dir == *dir,
-            (Standing::Named, Standing::InCi) => check.dir == *dir || *kind != CheckKind::Test,
+            (Standing::Named, Standing::InCi) if *kind == CheckKind::Test => {
+                check.dir == *dir && kind_of_tools(&old.invocations) == Some(CheckKind::Test)
+            }
+            (Standing::Named, Standing::InCi) => true,
             _ => false,
         };
         is_called
@@ -69,7 +72,11 @@ fn repeats(new: &Invocation, old: &Invocation, is_sibling: bool) -> bool {
         Some(((_, tool), (_, other))) => {
             let is_over_all = old.dir.is_empty()
                 && (tool.is_recursive || old.has_option(&["--workspace", "--all"]));
-            tool.name == other.name && (new.dir == old.dir || is_over_all)
+            let is_path = |operand: &&str| operand.contains('/') && !operand.ends_with("...");
+            let (paths, others) = (new.operands().find(is_path), old.operands().find(is_path));
+            let is_elsewhere =
+                paths.zip(others).is_some_and(|(path, other)| !path.starts_with(other));
+            tool.name == other.name && !is_elsewhere && (new.dir == old.dir || is_over_all)
         }
         None => is_identical && !is_sibling,
     }

@@ -10,7 +10,7 @@
 //! What always holds:
 //! - A check never installs, deploys or watches, as far as its scripts show.
 //! - One that may rewrite sources runs in its checking form, or on a copy.
-//! - What is found and cannot be run is listed, with the reason.
+//! - A candidate that cannot be made safe is listed, with the reason.
 
 mod ci;
 mod ecosystems;
@@ -84,7 +84,7 @@ enum Standing {
     /// CI runs it, perhaps with things that only CI has.
     InCi,
     Usual,
-    /// A script with a usual name. Where CI runs others of its kind, those count.
+    /// It has a usual name, but where CI runs others of its kind, those count.
     Named,
     /// Counts only if its folder has no check of that kind yet.
     Fallback,
@@ -121,17 +121,16 @@ fn discover(facts: &Facts) -> Result<Discovery, Halt> {
     let project = Project::open(facts)?;
     let members = machine::all(ECOSYSTEMS.iter().map(|ecosystem| (ecosystem.members)(&project)))?;
     let project = project.with_members(members);
-    let discovery = merge::merged(&project, vet::all(&project, candidates(&project)?)?);
-    if !discovery.checks.is_empty() {
-        return Ok(discovery);
-    }
+    let mut outcomes = vet::all(&project, candidates(&project)?)?;
     // Projects side by side, such as `backend` and `frontend`.
-    let proposals = ECOSYSTEMS.iter().flat_map(|ecosystem| {
-        let folders = project.folders_with(ecosystem.manifests);
-        folders.into_iter().map(|dir| (ecosystem.propose)(&project, &dir))
-    });
-    let nested = vet::all(&project, machine::all(proposals)?.concat())?;
-    Ok(Discovery { checks: merge::merged(&project, nested).checks, ..discovery })
+    if !outcomes.iter().flatten().any(|one| one.candidate.check.kind == CheckKind::Test) {
+        let proposals = ECOSYSTEMS.iter().flat_map(|ecosystem| {
+            let folders = project.folders_with(ecosystem.manifests);
+            folders.into_iter().map(|dir| (ecosystem.propose)(&project, &dir))
+        });
+        outcomes.extend(vet::all(&project, machine::all(proposals)?.concat())?);
+    }
+    Ok(merge::merged(&project, outcomes))
 }
 
 fn candidates(project: &Project) -> Result<Vec<Candidate>, Halt> {

@@ -150,12 +150,20 @@ impl<'a> Project<'a> {
         folders
     }
 
-    /// Whether a build in the folder seems to write only what git ignores.
-    pub fn ignores_output(&self, dir: &str) -> Result<bool, Halt> {
+    /// Whether a build in the folder seems to write only what git ignores. Its `arguments` may
+    /// name its output folder.
+    pub fn ignores_output(&self, dir: &str, arguments: &[&str]) -> Result<bool, Halt> {
         let rules = self.text("", ".gitignore")? + "\n" + &self.text(dir, ".gitignore")?;
-        let names_output = |rule: &str| rule.trim().split('/').any(|step| OUTPUTS.contains(&step));
+        let is_output = |step: &&str| OUTPUTS.contains(step);
+        let ignored: Vec<_> =
+            rules.lines().flat_map(|rule| rule.trim().split('/')).filter(is_output).collect();
+        let named = arguments.iter().flat_map(|word| word.split(['/', '='])).filter(is_output);
+        // `build` is more often a subcommand.
+        let mut named = named.filter(|step| !matches!(*step, "build" | "cjs" | "es" | "esm"));
         let dist = path_of(dir, "dist") + "/";
-        Ok(rules.lines().any(names_output) && !self.listed.iter().any(|p| p.starts_with(&dist)))
+        Ok(!ignored.is_empty()
+            && named.all(|step| ignored.contains(&step))
+            && !self.listed.iter().any(|path| path.starts_with(&dist)))
     }
 }
 

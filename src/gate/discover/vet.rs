@@ -1,37 +1,16 @@
 //! Makes a candidate safe to run unasked, or says why it is not.
 
-use super::ecosystems::node;
+use super::ecosystems::{ECOSYSTEMS, Ecosystem, node};
 use super::project::Project;
 use super::tool::{Tool, WATCHING, WRITING, kind_behind, stops_at_first_failure};
 use super::{Candidate, DerivedCheck, LeftOut, Standing};
 use crate::gate::output::CheckKind;
-use crate::gate::project::{Invocation, expand, is_test_file};
+use crate::gate::project::{Invocation, expand, is_read_only};
 use crate::machine::{self, Halt};
 use std::collections::BTreeSet;
 
 const INERT: &[&str] = &[":", "echo", "exit", "printf", "set", "true"];
-const INSTALLERS: &[&str] = &[
-    "apt",
-    "apt-get",
-    "brew",
-    "bun",
-    "bundle",
-    "cargo",
-    "conda",
-    "gem",
-    "go",
-    "npm",
-    "pdm",
-    "pip",
-    "pip3",
-    "pipenv",
-    "playwright",
-    "pnpm",
-    "poetry",
-    "rustup",
-    "uv",
-    "yarn",
-];
+const SYSTEM_INSTALLERS: &[&str] = &["apt", "apt-get", "brew"];
 const INSTALLING: &[&str] = &["add", "ci", "get", "i", "install", "sync", "update", "upgrade"];
 const PUBLISHERS: &[&str] = &[
     "aws",
@@ -43,6 +22,7 @@ const PUBLISHERS: &[&str] = &[
     "goreleaser",
     "kubectl",
     "netlify",
+    "rsync",
     "scp",
     "ssh",
     "sudo",
@@ -50,8 +30,10 @@ const PUBLISHERS: &[&str] = &[
     "vercel",
 ];
 const PUBLISHING: &[&str] = &["deploy", "publish", "push", "release", "upload"];
-const WATCHERS: &[&str] =
-    &["chokidar", "entr", "guard", "nodemon", "onchange", "ptw", "pytest-watch", "watchexec"];
+const SYSTEM_WATCHERS: &[&str] = &["entr", "watch", "watchexec"];
+/// With `-w` or `-i`, a program with one of these in its name rewrites files.
+const FORMATTERS: &[&str] = &["fmt", "format", "fumpt", "imports", "pep8", "yapf", "sed"];
+const COPIERS: &[&str] = &["cp", "mkdir", "mv", "rm"];
 const SERVICES: &[&str] = &["cypress", "docker", "docker-compose", "karma", "playwright", "wdio"];
 
 /// A candidate that may run, with what it comes down to.
@@ -60,6 +42,8 @@ pub struct Vetted {
     pub invocations: Vec<Invocation>,
     pub through: BTreeSet<String>,
 }
+
+type Names = fn(&Ecosystem) -> &[&str];
 
 pub type Outcome = Result<Vetted, LeftOut>;
 
@@ -74,28 +58,50 @@ enum Hazard {
 }
 
 impl Hazard {
-    fn of(invocation: &Invocation, standing: Standing) -> Option<Self> {
+    fn of(invocation: &Invocation, candidate: &Candidate) -> Option<Self> {
         let program = invocation.program();
         let operands: Vec<_> = invocation.operands().take(2).collect();
-        let names = [program].into_iter().chain(operands.iter().copied());
-        let mut words = names.filter(|name| !is_test_file(name)).flat_map(parts);
         let is_subcommand = |names: &[&str]| operands.iter().any(|word| names.contains(word));
+        let is_among = |names: Names| ECOSYSTEMS.iter().any(|one| names(one).contains(&program));
+        let publishes = |name: &str| {
+            let has = |words: &[&str]| parts(name).any(|word| words.contains(&word));
+            has(PUBLISHING) && !has(&["check", "lint", "test", "tests", "verify"])
+        };
+        // The project's own `test` script is run, whatever it needs.
+        let is_unasked = candidate.standing == Standing::InCi || !candidate.check.dir.is_empty();
         Some(match Tool::of(invocation) {
             _ if INERT.contains(&program) => return None,
             _ if invocation.has_option(WATCHING) && !is_subcommand(&["false"]) => Self::Watches,
             Some((_, tool)) => return tool.is_unsafe(invocation).then_some(Self::Writes),
-            _ if PUBLISHERS.contains(&program) || words.any(|word| PUBLISHING.contains(&word)) => {
+            _ if PUBLISHERS.contains(&program)
+                || publishes(program)
+                || operands.iter().any(|it| publishes(it)) =>
+            {
                 Self::Publishes
             }
-            _ if INSTALLERS.contains(&program) && is_subcommand(INSTALLING)
+            _ if (SYSTEM_INSTALLERS.contains(&program) || is_among(|one| one.installers))
+                && is_subcommand(INSTALLING)
                 || invocation.words == ["yarn"]
-                || program == "pre-commit" =>
+                || program == "pre-commit"
+                || program.contains('@') =>
             {
                 Self::Installs
             }
-            _ if WATCHERS.contains(&program) || is_subcommand(&["watch"]) => Self::Watches,
-            _ if SERVICES.contains(&program) && standing == Standing::InCi => Self::NeedsServices,
-            _ if invocation.has_option(WRITING) || is_subcommand(&["fmt", "generate", "tidy"]) => {
+            _ if SYSTEM_WATCHERS.contains(&program)
+                || is_among(|one| one.watchers)
+                || is_among(|one| one.builders) && invocation.has_option(&["-w"])
+                || invocation.words == ["ng", "test"]
+                || is_subcommand(&["watch"]) =>
+            {
+                Self::Watches
+            }
+            _ if SERVICES.contains(&program) && is_unasked => Self::NeedsServices,
+            _ if invocation.has_option(WRITING)
+                || is_subcommand(&["fmt", "generate", "tidy"])
+                || invocation.has_option(&["-w", "-i"])
+                    && FORMATTERS.iter().any(|it| program.contains(it))
+                || program == "git" && !is_read_only(&invocation.spellings.join(" ")) =>
+            {
                 Self::Writes
             }
             _ => return None,
@@ -152,14 +158,13 @@ fn vet(project: &Project, mut candidate: Candidate) -> Result<Vec<Outcome>, Halt
     if is_placeholder(&invocations) {
         return Ok(vec![left_out("it checks nothing".to_owned())]);
     }
-    let hazards =
-        invocations.iter().filter_map(|one| Some((Hazard::of(one, candidate.standing)?, one)));
+    let hazards = invocations.iter().filter_map(|one| Some((Hazard::of(one, &candidate)?, one)));
     let worst = hazards.min_by_key(|(hazard, _)| *hazard);
     let is_known = |one: &Invocation| Tool::of(one).is_some() && !one.is_opaque;
     let is_plain = |one: &Invocation| is_known(one) || is_inert(one);
     let is_lone_runner = matches!(invocations.as_slice(), [one] if stops_at_first_failure(one));
     let can_go = |one: &Invocation| {
-        Hazard::of(one, candidate.standing)
+        Hazard::of(one, &candidate)
             .is_some_and(|hazard| hazard != Hazard::Writes && hazard != Hazard::Watches)
     };
     if (worst.is_some() || is_lone_runner && !expansion.through.is_empty())
@@ -179,7 +184,7 @@ fn vet(project: &Project, mut candidate: Candidate) -> Result<Vec<Outcome>, Halt
     Ok(vec![Ok(Vetted { candidate, invocations, through: expansion.through })])
 }
 
-/// A build writes, and so may a script that lints with a program that we do not know.
+/// A build writes its output, and a script with a program that we do not know may write anything.
 fn may_write(
     project: &Project,
     check: &DerivedCheck,
@@ -187,13 +192,22 @@ fn may_write(
     through: &BTreeSet<String>,
 ) -> Result<bool, Halt> {
     let is_unknown = |one: &Invocation| Tool::of(one).is_none() && !is_inert(one);
+    let is_builder = |one: &Invocation| {
+        let program = one.program();
+        COPIERS.contains(&program) || ECOSYSTEMS.iter().any(|all| all.builders.contains(&program))
+    };
     let builds = match check.kind {
-        CheckKind::Build => !invocations.iter().all(is_inert),
         CheckKind::Test => false,
-        _ if invocations.iter().any(is_unknown) => return Ok(!through.is_empty()),
+        _ if invocations.iter().any(|one| is_unknown(one) && !is_builder(one)) => {
+            return Ok(!through.is_empty());
+        }
+        CheckKind::Build => !invocations.iter().all(is_inert),
         _ => machine::all(invocations.iter().map(|one| node::emits(project, one)))?.contains(&true),
     };
-    Ok(builds && !project.ignores_output(&check.dir)?)
+    let settings = project.data(&check.dir, "tsconfig.json")?;
+    let named = invocations.iter().flat_map(|one| one.words.iter().map(String::as_str));
+    let named: Vec<_> = named.chain(settings["compilerOptions"]["outDir"].as_str()).collect();
+    Ok(builds && !project.ignores_output(&check.dir, &named)?)
 }
 
 /// Such as `echo "No tests yet"`. One that only fails is a check, unless it says that it is none.

@@ -22,12 +22,17 @@ pub struct Package {
 pub(super) struct Member {
     pub dir: String,
     pub name: String,
+    /// By name, or by `./` and the path from the root.
     pub dependencies: Vec<String>,
 }
 
 pub(super) fn packages(members: &[Member]) -> Vec<Package> {
     let package = |member: &Member| {
-        let needed = members.iter().filter(|other| member.dependencies.contains(&other.name));
+        let needed = members.iter().filter(|other| {
+            [other.name.clone(), format!("./{}", other.dir)]
+                .iter()
+                .any(|it| member.dependencies.contains(it))
+        });
         Package { dir: member.dir.clone(), needs: needed.map(|other| other.dir.clone()).collect() }
     };
     members.iter().filter(|member| !member.dir.is_empty()).map(package).collect()

@@ -31,10 +31,11 @@ pub use definitions::definitions;
 pub(super) use definitions::{expand, file_of};
 pub use derive::{derive, last_resort};
 pub(super) use invocation::{Invocation, is_one_of};
-pub(super) use paths::{file_name, is_fixture, join, stem_and_extension};
+pub use paths::file_name;
 pub use paths::{is_built, is_documentation, is_source, is_test_file, may_declare_tests};
+pub(super) use paths::{is_fixture, join, stem_and_extension};
 pub use plan::plan_commands;
-pub use read_only::is_read_only;
+pub use read_only::{edits_files, is_read_only};
 
 use crate::machine::Halt;
 

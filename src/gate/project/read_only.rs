@@ -70,6 +70,22 @@ const GIT_READERS: &[&str] = &[
     "show-ref",
     "status",
 ];
+const SERVICE_READERS: &[&str] = &["describe", "get", "images", "inspect", "logs", "ps", "status"];
+const EDITORS: &[&str] =
+    &["apply_patch", "cp", "ln", "mv", "patch", "rm", "tee", "touch", "truncate"];
+const GIT_EDITORS: &[&str] = &[
+    "am",
+    "apply",
+    "checkout",
+    "cherry-pick",
+    "merge",
+    "mv",
+    "rebase",
+    "reset",
+    "restore",
+    "revert",
+    "rm",
+];
 const GIT_LISTING_OPTIONS: &[&str] =
     &["-a", "-r", "-v", "-vv", "-l", "--all", "--list", "--remotes", "--show-current", "--verbose"];
 const FIND_ACTIONS: &[&str] =
@@ -87,6 +103,25 @@ pub fn is_read_only(shell_command: &str) -> bool {
         Step::EnterSubshell | Step::LeaveSubshell => true,
     };
     !script.has_hidden_effects && !script.steps.is_empty() && script.steps.iter().all(only_reads)
+}
+
+/// True only when the command is plainly meant to change files.
+pub fn edits_files(shell_command: &str) -> bool {
+    let script = shell::split(shell_command);
+    let edits = |step: &Step| {
+        let Step::Run(words) = step else { return false };
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        match words.as_slice() {
+            ["git", command, ..] => GIT_EDITORS.contains(command),
+            ["sed" | "perl", args @ ..] => has_option(args, "i", &["--in-place"]),
+            ["cat" | "echo" | "printf", ..] => script.has_hidden_effects,
+            [program, args @ ..] => {
+                EDITORS.contains(program) || has_option(args, "", &["--fix", "--write"])
+            }
+            [] => false,
+        }
+    };
+    script.steps.iter().any(edits)
 }
 
 fn only_reads(words: &[String], expands: bool) -> bool {
@@ -117,6 +152,9 @@ fn only_reads(words: &[String], expands: bool) -> bool {
         "uniq" => args.iter().filter(|arg| **arg == "-" || !arg.starts_with('-')).count() < 2,
         "sed" => sed_only_prints(args),
         "git" => git_only_reads(args),
+        "docker" | "podman" | "kubectl" | "systemctl" => {
+            args.first().is_some_and(|command| SERVICE_READERS.contains(command))
+        }
         _ => false,
     }
 }

@@ -72,6 +72,7 @@ export const claude: Preset = {
       case "result": {
         const denied = new Set(event.permission_denials.map(({ tool_name }) => tool_name));
         if (denied.size > 0) show(`It was not permitted to use: ${[...denied].join(", ")}\n`);
+        report.denied = denied;
         report.text = event.result ?? "";
         report.usage = usageOf(event);
         report.end = endOf(event);
@@ -97,6 +98,14 @@ function endOf(result: Result): Report["end"] {
   if (["prompt_too_long", "blocking_limit", "rapid_refill_breaker"].includes(terminal_reason)) {
     return { stop: "context_overflow", error };
   }
-  const isLimited = result.api_error_status === 429 || terminal_reason === "five_hour_line_reached";
+  // Each retry would get the caps that the user set afresh.
+  const isCapped = ["error_max_budget_usd", "error_max_turns"].includes(subtype);
+  if (isCapped || [401, 402, 403, 404].includes(result.api_error_status ?? 0)) {
+    return { stop: "refused", error };
+  }
+  const isLimited =
+    result.api_error_status === 429 ||
+    terminal_reason === "five_hour_line_reached" ||
+    /limit reached|hit your .*limit/i.test(error);
   return { stop: isLimited ? "rate_limited" : "crashed", error };
 }

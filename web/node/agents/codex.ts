@@ -1,10 +1,14 @@
 // `codex exec --json`. Its errors are only sentences, so they are told apart by their words.
 import { z } from "zod";
-import { type Preset, retryTimeIn, toolLine } from "./preset.ts";
+import { type Preset, toolLine } from "./preset.ts";
 
 const Item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_message"), text: z.string() }),
-  z.object({ type: z.literal("command_execution"), command: z.string() }),
+  z.object({
+    type: z.literal("command_execution"),
+    command: z.string(),
+    status: z.string().optional(),
+  }),
   z.object({ type: z.literal("file_change"), changes: z.array(z.object({ path: z.string() })) }),
   z.object({ type: z.literal("mcp_tool_call"), tool: z.string() }),
 ]);
@@ -40,6 +44,8 @@ export const codex: Preset = {
         if (event.item.type === "agent_message") {
           report.text = event.item.text;
           show(`${report.text}\n`);
+        } else if (event.item.type === "command_execution") {
+          if (event.item.status === "declined") report.denied.add("shell");
         } else if (event.item.type === "file_change") {
           for (const { path } of event.item.changes) show(toolLine("edit", { file_path: path }));
         }
@@ -54,7 +60,6 @@ export const codex: Preset = {
       case "turn.failed": {
         const error = event.error.message;
         report.end = { stop: stopFor(error), error };
-        report.resetsAt = retryTimeIn(error) ?? resetTimeIn(error);
       }
     }
   },
@@ -63,12 +68,4 @@ export const codex: Preset = {
 function stopFor(error: string) {
   if (/context window|context_length_exceeded/i.test(error)) return "context_overflow";
   return /rate limit|usage limit|status:? 429/i.test(error) ? "rate_limited" : "crashed";
-}
-
-/** "Try again at Feb 25th, 2030 6:40 AM" is local time, to the minute, with no date for today. */
-function resetTimeIn(error: string): number | undefined {
-  const when = /again at (?:(\w+ \d+)\w\w, (\d{4}) )?(\d+:\d\d) ([AP]M)/.exec(error);
-  if (!when) return undefined;
-  const [, day, year, time, half] = when;
-  return Date.parse(`${day ? `${day} ${year}` : new Date().toDateString()} ${time}:59 ${half}`);
 }

@@ -1,12 +1,20 @@
 // `gemini -o stream-json`. Its errors are only sentences, so they are told apart by their words.
 import { z } from "zod";
-import { type Preset, retryTimeIn, toolLine } from "./preset.ts";
+import { type Preset, toolLine } from "./preset.ts";
 import { appended } from "./process.ts";
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("init"), session_id: z.string() }),
   z.object({ type: z.literal("message"), role: z.literal("assistant"), content: z.string() }),
   z.object({ type: z.literal("tool_use"), tool_name: z.string(), parameters: z.looseObject({}) }),
+  z.object({
+    type: z.literal("tool_result"),
+    // Without approval, it hides the tools that write, so the model calls one that is not there.
+    error: z.object({
+      type: z.literal(["policy_violation", "tool_not_registered"]),
+      message: z.string(),
+    }),
+  }),
   z.object({ type: z.literal("error"), message: z.string() }),
   z.object({
     type: z.literal("result"),
@@ -40,6 +48,9 @@ export const gemini: Preset = {
         // The answer is what follows the last tool.
         report.text = "";
         break;
+      case "tool_result":
+        report.denied.add(/"(\w+)"/.exec(event.error.message)?.[1] ?? "a tool");
+        break;
       case "error":
         report.warning = event.message;
         show(`${event.message}\n`);
@@ -53,7 +64,6 @@ export const gemini: Preset = {
         const error = event.error?.message ?? report.warning ?? silence;
         report.usage = usage;
         report.end = hasAnswered ? {} : { stop: stopFor(error), error };
-        report.resetsAt = retryTimeIn(error);
       }
     }
   },

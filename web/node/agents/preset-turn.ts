@@ -2,8 +2,9 @@ import { stripVTControlCharacters } from "node:util";
 import type { TurnEnd } from "../../../pkg/types.js";
 import { type Conversation, conversationFile } from "./conversation.ts";
 import { lineReader } from "./lines.ts";
-import type { Preset, Report, Usage } from "./preset.ts";
+import { isRefusal, type Preset, type Report, type Usage } from "./preset.ts";
 import { crashed, type LiveTurn, runAgent, type Show } from "./process.ts";
+import { resetTimeIn } from "./reset-time.ts";
 
 const LARGEST_U32 = 2 ** 32 - 1;
 
@@ -40,11 +41,21 @@ export async function presetTurn(
       file.write({ ...current, counted: usage });
       usage = since(current.counted, usage);
     }
-    const { end, text, resetsAt } = report;
+    const { end, text, resetsAt, denied } = report;
     if (end?.stop === "context_overflow") file.remove();
-    if (end?.stop) return { ...end, usage, retry_after_seconds: secondsUntil(resetsAt) };
-    if (exit.exit_code !== 0) return { ...crashed(exit, lastLine), usage };
-    if (end) return { text, usage };
+    if (end?.stop) {
+      const isRefused = end.stop === "crashed" && isRefusal(end.error ?? "");
+      const retry_after_seconds = secondsUntil(resetsAt ?? resetTimeIn(end.error ?? ""));
+      return { ...end, ...(isRefused && { stop: "refused" }), usage, retry_after_seconds };
+    }
+    if (exit.exit_code !== 0) {
+      return {
+        ...crashed(exit, lastLine),
+        ...(isRefusal(lastLine ?? "") && { stop: "refused" }),
+        usage,
+      };
+    }
+    if (end) return { text, usage, ...(denied.size > 0 && { denied_tools: [...denied] }) };
     const words = lastLine ? `, "${lastLine}"` : "";
     return { stop: "crashed", error: `${client} ended without a result${words}` };
   }
@@ -61,7 +72,7 @@ async function listen(
   show: Show,
   onConversation: (id: string) => void,
 ) {
-  const report: Report = { text: "" };
+  const report: Report = { text: "", denied: new Set() };
   let lastLine: string | undefined;
   const isError = (line = "") => /^error\b/i.test(line);
   function onPlainLine(line: string): void {

@@ -29,6 +29,8 @@ export interface Report {
   usage?: Usage;
   /** When a rate limit that it has met resets, in milliseconds since the epoch. */
   resetsAt?: number;
+  /** The tools that it was not permitted to use. */
+  denied: Set<string>;
   /** The last fault that it carried on from. */
   warning?: string;
   end?: Pick<TurnEnd, "stop" | "error">;
@@ -42,9 +44,8 @@ export function toolLine(name: string, input: Record<string, unknown> = {}): str
   return `${line.replace(/\s+/g, " ").trimEnd()}\n`;
 }
 
-/** The time meant by words such as "try again in 11.5s" or "retry in 300ms". */
-export function retryTimeIn(message: string): number | undefined {
-  const [, amount, unit] =
-    /(?:again|retry) (?:in|after) (\d+(?:\.\d+)?) ?(ms|s)/i.exec(message) ?? [];
-  return amount ? Date.now() + Number(amount) * (unit === "ms" ? 1 : 1000) : undefined;
-}
+const REFUSAL =
+  /(status|error|code|HTTP)\W{0,4}40[123]\b|unauthori[sz]ed|authentication.(error|failed)|invalid.api.key|api.key (is )?(not valid|invalid|expired)|incorrect api key|token has (expired|been revoked)|not logged in|please (run \/login|log in|sign in)|credit balance|insufficient.quota|out of credits|spend(ing)? (cap|limit)/i;
+
+/** Whether an error says that the key or the account is at fault, which no retry mends. */
+export const isRefusal = (error: string): boolean => REFUSAL.test(error);

@@ -1,49 +1,52 @@
-// A project as it was where it parted from another branch, for judging everything done since.
+// A project as it was at a commit, for judging everything done since.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Policy } from "../../../pkg/types.js";
 import type { ProjectCallbacks } from "../../host/project.ts";
 import { BadInput } from "../errors.ts";
 import { POLICY_NAMES, parsePolicy } from "../runtime/policy.ts";
+import { stateDir } from "../state-dir.ts";
 import { askGit, commitAt, hasCommit } from "../worktrees/git.ts";
 import { discoverIn } from "./discover.ts";
 import { type Files, readText } from "./local-project.ts";
 import { ProjectTree, textOf } from "./project-tree.ts";
 
-export interface Base {
-  policy: Policy;
-  callbacks: Required<Pick<ProjectCallbacks, "readFile" | "exists" | "fingerprint" | "discover">>;
-}
+type Start = Files & Required<Pick<ProjectCallbacks, "discover">> & { fingerprint(): string };
 
-/** For the current folder. What git ignores counts as having been there. */
-export async function baseOf(ref: string, stateDir: string): Promise<Base> {
-  const tree = new ProjectTree(resolve("."), "", stateDir);
-  const start = await tree.whole.fingerprintAt(await mergeBase(ref));
+/** What git ignores counts as having been there. */
+export async function filesAt(root: string, commit: string, state = stateDir()): Promise<Start> {
+  const tree = new ProjectTree(resolve(root), "", state);
+  const start = await tree.whole.fingerprintAt(commit);
   const changes = await tree.changes(start, await tree.whole.fingerprint());
   const changed = new Map(changes.map(({ path, change }) => [path, change]));
-
-  const files = await tree.read(start, POLICY_NAMES);
-  const index = files.findIndex((file) => file);
-  const policyFile = files[index];
-  const asAtStart: Files = {
+  const files: Files = {
     exists: ({ path }) =>
-      changed.has(path) ? changed.get(path) !== "added" : existsSync(resolve(path)),
+      changed.has(path) ? changed.get(path) !== "added" : existsSync(resolve(root, path)),
     async readFile({ path }) {
-      if (!changed.has(path)) return readText(resolve(path));
+      if (!changed.has(path)) return readText(resolve(root, path));
       const [file] = await tree.read(start, [path]);
       return file ? textOf(file) : null;
     },
   };
-  return {
-    policy: policyFile
-      ? await parsePolicy(`${POLICY_NAMES[index]} in ${ref}`, () => policyFile.bytes)
-      : {},
-    callbacks: {
-      ...asAtStart,
-      fingerprint: () => start,
-      discover: () => discoverIn(tree.root, asAtStart),
-    },
-  };
+  return { ...files, fingerprint: () => start, discover: () => discoverIn(tree.root, files) };
+}
+
+/** The current folder, where it parted from `ref`. */
+export async function baseOf(
+  ref: string,
+  state: string,
+): Promise<{ policy: Policy; callbacks: Start }> {
+  const callbacks = await filesAt(".", await mergeBase(ref), state);
+  const files = await new ProjectTree(resolve("."), "", state).read(
+    callbacks.fingerprint(),
+    POLICY_NAMES,
+  );
+  const index = files.findIndex((file) => file);
+  const file = files[index];
+  const policy = file
+    ? await parsePolicy(`${POLICY_NAMES[index]} in ${ref}`, () => file.bytes)
+    : {};
+  return { policy, callbacks };
 }
 
 async function mergeBase(ref: string): Promise<string> {

@@ -1,6 +1,7 @@
 // Runs one check with `CI=1`, no standard input and its timeout, and collects its runner's report.
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { delimiter, resolve } from "node:path";
+import type { Check } from "../../../pkg/types.js";
 import type { CheckResult, CheckRun } from "../../host/checks.ts";
 import { runProcess } from "../processes/run.ts";
 import { collectReports } from "../reports/index.ts";
@@ -20,7 +21,7 @@ export async function runCheckIn(
   if (!existsSync(`${cwd}/`)) {
     return { exit_code: 1, stderr: `error: this check's folder, ${cwd}, does not exist`, ...where };
   }
-  const env = { ...scratch?.env, CI: "1" };
+  const env = { ...scratch?.env, ...activation(check, cwd, scratch?.env.PATH), CI: "1" };
   const reports = await collectReports({
     command: scratch ? replacePaths(check.command, [tree.root], () => root) : check.command,
     cwd,
@@ -28,6 +29,7 @@ export async function runCheckIn(
     env: { ...process.env, ...env },
     report: check.report ? [check.report] : undefined,
     only: check.only,
+    isDerived: check.origin === "project",
   });
   // A copy is gone by the time anyone reads the output.
   const shown = (bytes: Uint8Array) =>
@@ -68,4 +70,14 @@ export async function runCheckIn(
     await reports.finish();
     throw error;
   }
+}
+
+/** A derived check that starts in a virtual environment finds its other programs there too. */
+function activation({ origin, command }: Check, cwd: string, path = process.env.PATH) {
+  const folder = origin === "project" && /^(?:\w+=\S* )*([\w./]+)\/bin\//.exec(command)?.[1];
+  if (!folder || !existsSync(resolve(cwd, folder, "pyvenv.cfg"))) return undefined;
+  return {
+    VIRTUAL_ENV: resolve(cwd, folder),
+    PATH: resolve(cwd, folder, "bin") + delimiter + path,
+  };
 }

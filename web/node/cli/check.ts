@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Verdict } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import { createGate, type Gate } from "../../host/gate.ts";
 import { baseOf } from "../checks/base.ts";
-import { localProject } from "../checks/local-project.ts";
+import { type LocalProject, localProject } from "../checks/local-project.ts";
 import { localPolicy, type PolicyFlags, withFlags } from "../runtime/policy.ts";
 import {
   type CheckList,
@@ -14,7 +14,9 @@ import {
   HOW_TO_NAME_CHECKS,
 } from "../terminal/checks.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
-import { paint, printEvidence, printJson, withProgress } from "../terminal/output.ts";
+import { paint, printEvidence, printJson, warn, withProgress } from "../terminal/output.ts";
+import { toRaw } from "../tree/paths.ts";
+import { findRepository } from "../tree/repository.ts";
 
 const ID = "check";
 
@@ -36,6 +38,7 @@ async function checked(gate: Gate, options?: { sinceStart: boolean }): Promise<C
 
 async function checkNow(flags: PolicyFlags, stateDir: string): Promise<Checked> {
   const policy = await localPolicy(".", flags);
+  await findRepository(toRaw(resolve("."))).catch(warn);
   const { runCheck, readFile, exists, discover, scratchTree } = localProject(".", { stateDir });
   const project = { readFile, exists, discover, scratchTree };
   const gate = await createGate({ ...project, policy, runCheck: withProgress(runCheck) });
@@ -48,7 +51,7 @@ async function checkSince(ref: string, flags: PolicyFlags, stateDir: string): Pr
   const project = localProject(".", { stateDir });
   const base = await baseOf(ref, stateDir);
   const policy = withFlags(base.policy, flags);
-  let files = base.callbacks;
+  let files: Pick<LocalProject, keyof typeof base.callbacks> = base.callbacks;
   const gate = await createGate({
     ...project,
     policy: { ...policy, gate: { ...policy.gate, baseline: false } },

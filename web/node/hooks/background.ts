@@ -23,7 +23,7 @@ export async function runInBackground(store: Store, id: string, onFault: (error:
   registerModelKey(stored.policy.post_task);
   const host = await openHost({
     store,
-    ...homeOf(id, root),
+    ...homeOf(store, id, root),
     inBackground: true,
     onDecision: ({ last_run }) => last_run && lastRunOf(root).write(last_run),
     onError: onFault,

@@ -8,7 +8,15 @@ export const DEFAULT_TIMEOUT_SECONDS = 600;
 
 /** What a client's event means to us. */
 export type Meaning =
-  "prompt" | "tool" | "stop" | "child_started" | "child_ended" | "interrupt" | "error" | "end";
+  | "start"
+  | "prompt"
+  | "tool"
+  | "stop"
+  | "child_started"
+  | "child_ended"
+  | "interrupt"
+  | "error"
+  | "end";
 
 export interface Client {
   /** From the project's root. */
@@ -24,10 +32,16 @@ export interface Client {
   taskTools?: { create: string; update: string };
   /** Its input has a `command`. */
   shellTool: string;
+  /** Tools that are made for editing. Others, such as an MCP server's, may or may not edit. */
+  editTools: string[];
+  /** Tools that stop a child, which then does not report its end. */
+  closeTools?: string[];
   /** Tools that change no file. Starting a child is one, since the child's own tools are reported. */
   readOnlyTools: string[];
   /** The types of `background_tasks` whose end wakes the agent. A dev server is not among them. */
-  childTypes?: string[];
+  childTypes?: RegExp;
+  /** What it gives as the answer when it stops after an error of the model's API. */
+  noAnswer?: string;
   /** A blocked stop comes back as a prompt, and each answer repeats the ones before it. */
   echoes?: boolean;
 }
@@ -36,6 +50,7 @@ export const CLIENTS = {
   claude: {
     settingsFile: ".claude/settings.json",
     events: {
+      SessionStart: { means: "start" },
       UserPromptSubmit: { means: "prompt" },
       PostToolUse: { means: "tool" },
       // A command may write files before it fails.
@@ -50,6 +65,7 @@ export const CLIENTS = {
     todoTool: { name: "TodoWrite", rows: "todos", title: "content" },
     taskTools: { create: "TaskCreate", update: "TaskUpdate" },
     shellTool: "Bash",
+    editTools: ["Edit", "MultiEdit", "NotebookEdit", "Write"],
     readOnlyTools: [
       "Agent",
       "AskUserQuestion",
@@ -76,11 +92,12 @@ export const CLIENTS = {
       "WebFetch",
       "WebSearch",
     ],
-    childTypes: ["subagent", "workflow"],
+    childTypes: /^(?!monitor).*(agent|workflow|teammate|cloud|mcp)/i,
   },
   codex: {
     settingsFile: ".codex/hooks.json",
     events: {
+      SessionStart: { means: "start" },
       UserPromptSubmit: { means: "prompt" },
       PostToolUse: { means: "tool" },
       SubagentStart: { means: "child_started" },
@@ -93,14 +110,18 @@ export const CLIENTS = {
     timeoutUnitsPerSecond: 1,
     todoTool: { name: "update_plan", rows: "plan", title: "step" },
     shellTool: "Bash",
+    editTools: ["apply_patch", "Edit", "Write"],
+    closeTools: ["close_agent", "interrupt_agent"],
     readOnlyTools: [
-      "close_agent",
+      "followup_task",
+      "list_agents",
       "list_mcp_resource_templates",
       "list_mcp_resources",
       "read_mcp_resource",
       "request_user_input",
       "resume_agent",
       "send_input",
+      "send_message",
       "spawn_agent",
       "tool_search",
       "view_image",
@@ -111,6 +132,7 @@ export const CLIENTS = {
   gemini: {
     settingsFile: ".gemini/settings.json",
     events: {
+      SessionStart: { means: "start" },
       BeforeAgent: { means: "prompt" },
       AfterTool: { means: "tool" },
       AfterAgent: { means: "stop" },
@@ -120,6 +142,7 @@ export const CLIENTS = {
     timeoutUnitsPerSecond: 1000,
     todoTool: { name: "write_todos", rows: "todos", title: "description" },
     shellTool: "run_shell_command",
+    editTools: ["replace", "write_file"],
     readOnlyTools: [
       "activate_skill",
       "ask_user",
@@ -137,6 +160,7 @@ export const CLIENTS = {
       "web_fetch",
     ],
     echoes: true,
+    noAnswer: "[no response text]",
   },
 } satisfies Record<string, Client>;
 

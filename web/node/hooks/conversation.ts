@@ -1,9 +1,6 @@
 // Commits one event to a conversation's workstream.
 
-import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import type { Policy } from "../../../pkg/types.js";
+import type { Policy, StoredWorkstream } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { redactJson, registerModelKey } from "../processes/secrets.ts";
@@ -28,8 +25,8 @@ export interface Reply {
 export interface Conversation {
   id: string;
   client: Client;
-  /** Where the agent is now. */
-  cwd: string;
+  /** The project's folder. */
+  root: string;
   /** For a fault that does not keep the event from being decided. */
   onFault(error: unknown): void;
 }
@@ -38,37 +35,40 @@ export interface Conversation {
 const OUTSIDE = "caller:hook";
 
 /** These break off whatever is under way, and never start a workstream. */
-const ENDINGS = ["interrupt", "hook_error", "hook_end"];
+export const ENDINGS = ["interrupt", "hook_error", "hook_end"];
 
 /** `afterturn hook --background ID` is what a stop starts. No client calls it. */
 export const BACKGROUND_FLAG = "--background";
 
 /** A place for each conversation, or one hook would run another's checks. */
 export function homeOf(
+  store: Store,
   id: string,
   root: string,
   currentPolicy = () => localPolicy(root, undefined),
 ): Pick<Submitter, "place"> & { config: WorkstreamConfig } {
   const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
   const traits = { hooked: true, cwd: root };
-  const config = { pinned: true, currentPolicy, traits, project: projectAt(root), lastRun };
+  const othersEditing = async ({ since }: { since: number }) =>
+    (await import("./neighbours.ts")).othersEditing(store, id, root, since);
+  const project = projectAt(root);
+  const config = { pinned: true, currentPolicy, traits, project, lastRun, othersEditing };
   return { place: `${OUTSIDE}-${id}`, config };
 }
 
 export async function report(
   store: Store,
   conversation: Conversation,
+  stored: StoredWorkstream | undefined,
   reported: ConversationEvent,
 ): Promise<Reply> {
-  const { id, onFault } = conversation;
+  const { id, root, onFault } = conversation;
   const view = () => viewOf(store, "workstream", keyOf(id));
-  const stored = await view();
   if (!stored && ENDINGS.includes(reported.type)) return {};
   registerModelKey(stored?.policy.post_task);
   // The client ran the agent, so its words have not been through `runProcess`.
   const event = reported.type === "tool_used" ? reported : redactJson(reported);
-  const root = stored?.cwd ?? rootOf(conversation);
-  const { place, config } = homeOf(id, root, currentPolicy);
+  const { place, config } = homeOf(store, id, root, currentPolicy);
   const { traits } = config;
   const outsider: Submitter = { store, place: OUTSIDE, config: { traits } };
   // A stop's hook that was killed has left its checks running.
@@ -97,10 +97,7 @@ export async function report(
     if (event.type === "hook_stop") {
       const { answerStop } = await import("./stop.ts");
       const hasPolicyChanged = async () => differsFrom(await localPolicy(root, undefined));
-      return await answerStop(
-        { ...conversation, root, store, place, config, hasPolicyChanged },
-        event,
-      );
+      return await answerStop({ ...conversation, store, place, config, hasPolicyChanged }, event);
     }
     const wasRedacted = reported.type === "hook_prompt" && reported.text !== event.text;
     const echo =
@@ -132,15 +129,4 @@ export async function report(
     // It names the file and the line, which the core's refusal only repeats.
     throw fileFault ?? error;
   }
-}
-
-/** The nearest folder that has the hooks, a policy or a repository. */
-function rootOf({ client, cwd }: Conversation): string {
-  const start = realpathSync(cwd);
-  const marks = [client.settingsFile, "afterturn.yaml", "afterturn.yml", ".git"];
-  // Stops short of the home folder, whose settings apply to every project.
-  for (let dir = start; dir !== homedir() && dir !== dirname(dir); dir = dirname(dir)) {
-    if (marks.some((mark) => existsSync(join(dir, mark)))) return dir;
-  }
-  return start;
 }

@@ -13,8 +13,9 @@ import { type OpenStore, openStore } from "../runtime/store.ts";
 import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
-import { BACKGROUND_FLAG, type Reply, report } from "./conversation.ts";
+import { BACKGROUND_FLAG, type Reply } from "./conversation.ts";
 import { eventOf, type Fields, fieldsOf, textOf } from "./payload.ts";
+import { reportToSession } from "./session.ts";
 
 /** Answers the payload on standard input. Whatever goes wrong, the agent may stop. */
 export async function hook([name = "", ...flags]: string[]): Promise<never> {
@@ -79,11 +80,16 @@ async function answer(
     if (event.type === "tool_used" && event.command) {
       const { command } = event;
       if (core(({ is_read_only }) => is_read_only(command))) return {};
+      if (core(({ edits_files }) => edits_files(command))) event.kind = "patch";
       // A command may hold a whole file or a secret, so it is kept out of the journal.
       event.command = undefined;
     }
     store ??= await openStore();
-    return await report(store, { id, client, cwd: textOf(payload.cwd) || ".", onFault }, event);
+    return await reportToSession(
+      store,
+      { id, client, cwd: textOf(payload.cwd) || ".", onFault },
+      event,
+    );
   } finally {
     await store?.close();
   }

@@ -7,6 +7,8 @@ const CHARS = { prompt: 64_000, title: 300, answer: 1_000_000 };
 
 export type Fields = Record<string, unknown>;
 export type ConversationEvent = HookEvent | WorkstreamEvent;
+/** A session that goes on from another, under a new id. */
+export type Continuation = { type: "continuation"; isCleared: boolean };
 
 export const fieldsOf = (value: unknown): Fields =>
   typeof value === "object" && value !== null ? (value as Fields) : {};
@@ -19,7 +21,7 @@ export function eventOf(
   client: Client,
   payload: Fields,
   timeoutSeconds: number,
-): ConversationEvent | undefined {
+): ConversationEvent | Continuation | undefined {
   const means = client.events[textOf(payload.hook_event_name)]?.means;
   const child = textOf(payload.agent_id);
   const prompt = textOf(payload.prompt).slice(0, CHARS.prompt);
@@ -27,22 +29,23 @@ export function eventOf(
   if (means === "child_started") return { type: "child_started", child };
   // The client hands the result to the parent itself.
   if (means === "child_ended") return { type: "child_result_read", child };
+  if (child && means === "interrupt")
+    return { type: "hook_child_closed", target: child, was_running: false };
   if (child) return undefined;
   switch (means) {
+    case "start": {
+      const source = textOf(payload.source);
+      const goesOn = ["clear", "compact"].includes(source);
+      return goesOn ? { type: "continuation", isCleared: source === "clear" } : undefined;
+    }
     case "prompt": {
       const byPerson = ["", "user", "sdk"].includes(textOf(payload.source));
       return byPerson ? { type: "hook_prompt", text: prompt } : undefined;
     }
     case "stop":
       return {
-        type: "hook_stop",
-        text: textOf(payload.last_assistant_message ?? payload.prompt_response).slice(
-          -CHARS.answer,
-        ),
+        ...stopEvent(client, payload),
         timeout_seconds: timeoutSeconds,
-        awaited: rowsOf(payload.background_tasks)
-          .filter(({ type }) => client.childTypes?.includes(textOf(type)))
-          .map(({ id }) => textOf(id)),
         prompt: client.echoes ? prompt : undefined,
       };
     case "interrupt":
@@ -56,13 +59,42 @@ export function eventOf(
   }
 }
 
+function stopEvent({ childTypes, noAnswer }: Client, payload: Fields) {
+  const text = textOf(payload.last_assistant_message ?? payload.prompt_response);
+  const isOver = ({ status }: Fields) => /^(completed|failed|killed|stopped)$/.test(textOf(status));
+  const tasks = rowsOf(payload.background_tasks).filter((task) => !isOver(task));
+  const wakes = ({ type }: Fields) => childTypes?.test(textOf(type));
+  const crons = rowsOf(payload.session_crons);
+  const oneShots = crons.filter(({ recurring }) => recurring === false);
+  return {
+    type: "hook_stop" as const,
+    text: text.slice(-CHARS.answer),
+    awaited: [...tasks.filter(wakes), ...oneShots].map(({ id }) => textOf(id)),
+    // A command line may hold a secret.
+    running: tasks
+      .filter((task) => !wakes(task))
+      .map(({ type, id }) => `${textOf(type)} ${textOf(id)}`),
+    scheduled: crons.map(({ prompt }) => textOf(prompt)),
+    planning: payload.permission_mode === "plan",
+    unanswered: noAnswer !== undefined && text.trimEnd().endsWith(noAnswer),
+  };
+}
+
 function toolEvent(
-  { todoTool, taskTools, shellTool, readOnlyTools }: Client,
+  { todoTool, taskTools, shellTool, editTools, closeTools, readOnlyTools }: Client,
   payload: Fields,
 ): ConversationEvent | undefined {
   const name = textOf(payload.tool_name);
   const [input, response] = [fieldsOf(payload.tool_input), fieldsOf(payload.tool_response)];
   const failed = Boolean(response.error) || response.success === false;
+  // A tool's name may have its namespace in front.
+  if (closeTools?.some((tool) => name.endsWith(tool))) {
+    const target = textOf(input.target ?? input.id ?? input.agent_id);
+    const was_running = /previous_status\W+(running|pending)/.test(
+      JSON.stringify(payload.tool_response ?? ""),
+    );
+    return failed ? undefined : { type: "hook_child_closed", target, was_running };
+  }
   switch (name) {
     case todoTool.name: {
       // A child's to-do list is not its parent's.
@@ -81,7 +113,8 @@ function toolEvent(
     case shellTool:
       return { type: "tool_used", kind: "shell", command: textOf(input.command) };
     default:
-      return readOnlyTools.includes(name) ? undefined : { type: "tool_used", kind: "edit", name };
+      if (readOnlyTools.includes(name)) return undefined;
+      return { type: "tool_used", kind: editTools.includes(name) ? "edit" : "shell", name };
   }
 }
 

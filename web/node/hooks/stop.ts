@@ -20,7 +20,6 @@ const NEW_POLICY =
   'The policy\'s "checks" or "gate" changed during this task, and the next is judged by the change. Review it if it is not yours.';
 
 interface Stop extends Conversation {
-  root: string;
   store: Store;
   place: string;
   config: WorkstreamConfig;

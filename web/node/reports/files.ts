@@ -24,6 +24,8 @@ export interface Run extends Place {
   report?: string[];
   /** The tests that are wanted, if not all are. */
   only?: TestId[];
+  /** No person chose its options, so a runner may be told to go on after a failure. */
+  isDerived?: boolean;
 }
 
 /** Empty when there is no ordinary file to read. */

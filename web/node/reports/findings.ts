@@ -36,8 +36,14 @@ const POINTER = pattern(String.raw`^ *(?:--> |[╭,][─-]\[)FILE:\d+`);
 const BARE_ERROR = /^(?:error|fatal|\w+Error)\b(?!: could not compile)/i;
 const COUNT = /\b(\d+) (?:previous )?(?:errors?|issues?|offenses?)\b/;
 const WARNING = /^\W*warning\b/i;
-const CUT_SHORT =
-  /stopping after \d+ failures|Interrupted: \d+ errors? during collection|^panic: |^Bail out!/;
+const CUT_SHORT = new RegExp(
+  [
+    String.raw`stopping after \d+ failures|Interrupted: \d+ errors? during collection`,
+    "^panic: |^Bail out!",
+    // After a syntax error or an unknown name, a compiler leaves out its later checks.
+    String.raw`error TS1[01]\d\d:|errors prevented further checking|^error\[E0\d+\]|^vet: `,
+  ].join("|"),
+);
 
 /** Line numbers and lengths in a message change with the code around it. */
 const withoutNumbers = (text: string): string =>

@@ -46,6 +46,7 @@ export async function inject(run: Run, folder: string): Promise<Record<string, s
   await writeFile(join(folder, "environment.json"), JSON.stringify(additions));
   const selection = run.only ? selectionOf(run.only, run) : null;
   await writeFile(join(folder, "selection.json"), JSON.stringify(selection));
+  if (run.isDerived) await writeFile(join(folder, "keep-going"), "");
   return env;
 }
 

@@ -14,7 +14,7 @@ export function launchConfig(launch: Launch, policy: Policy | undefined): Workst
   return {
     policy,
     pinned: true,
-    traits: { ...launch, driver: thisProcess() },
+    traits: { ...launch, unattended: true, driver: thisProcess() },
     project: projectAt(launch.cwd),
     tasks: launch.task_file === undefined ? undefined : () => readTasks(launch),
     turn: (turn) => agentTurn(launch, turn),
@@ -28,6 +28,8 @@ export function requireCommand([program = ""]: string[], cwd: string): void {
 }
 
 export async function readTasks({ cwd, task_file = "" }: Launch): Promise<TaskRow[] | null> {
-  const markdown = await readText(resolve(cwd, task_file));
-  return markdown === null ? null : (await import("../tasks/checklist.ts")).readChecklist(markdown);
+  const text = await readText(resolve(cwd, task_file));
+  if (text === null) return null;
+  if (/\.json$/i.test(task_file)) return (await import("../tasks/stories.ts")).readStories(text);
+  return (await import("../tasks/checklist.ts")).readChecklist(text);
 }

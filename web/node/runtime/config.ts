@@ -17,6 +17,8 @@ export interface WorkstreamConfig extends OutstandingCallbacks, Omit<RecordConfi
   project?: ProjectCallbacks;
   /** The project's last recorded checks, for a host that cannot run a baseline first. */
   lastRun?(): Awaitable<LastRun | undefined>;
+  /** Whether another unfinished conversation in the same folder has edited files since then. */
+  othersEditing?(args: { since: number }): Awaitable<boolean>;
   /** Whether finished tasks are handed to post-task work. */
   postTask?: boolean;
   /** Returns how the turn ended, or nothing if its end will arrive as an event. */
@@ -54,6 +56,7 @@ function deciderConfig(config: WorkstreamConfig): RecordConfig {
     tasks: taskFact(config),
     children,
     lastRun,
+    othersEditing: config.othersEditing,
     currentPolicy,
     postTask,
   };

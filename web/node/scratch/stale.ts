@@ -20,16 +20,15 @@ export function staleOutputs(top: string, found: Found, replaced: string[]): str
     .map((path) => relative(top, path));
 }
 
-/** Output that a package points to is stale once its sources are replaced. */
+/** Output is stale if it has a file named like a replaced source, or its package points to it. */
 function isStale(found: Found, output: string, code: string[]): boolean {
   const folder = dirname(output);
   const { scripts, main, module, exports, imports, bin } = manifestOf(folder);
   const uses = JSON.stringify([main, module, exports, imports, bin, scripts?.test]);
-  if (!uses.includes(`${basename(output)}/`)) return false;
   const outputs = found.files.filter((path) => isUnder(output, path));
   const stems = new Set(outputs.map((path) => parse(path).name));
   return (
-    builtFrom(join(folder, "src"), code).length > 0 ||
+    (uses.includes(`${basename(output)}/`) && builtFrom(join(folder, "src"), code).length > 0) ||
     builtFrom(folder, code).some((path) => stems.has(parse(path).name))
   );
 }

@@ -9,13 +9,26 @@ import type { TaskRow } from "../../host/outstanding.ts";
 // Some formatters put a backslash before each bracket.
 const BOX = /^\\?\[\s*(?:\\?\]|([xXoO]|[^\p{L}\p{N}\s\]])\uFE0F?\s*\\?\](?![([:]))\s*(.*)/u;
 const TICKED = /[xX✓✔✅☑]/;
+/** The words that people put in a box. */
+const WORDS: [status: string, words: RegExp][] = [
+  ["done", /^(done|complete|completed|finished|ok)$/],
+  ["in_progress", /^(wip|doing|in[ _-]progress|started|active|partial)$/],
+  ["pending", /^(to[ _-]?do|pending|open|next|new|not started|failed)$/],
+  ["blocked", /^(blocked|waiting|on hold)$/],
+  ["optional", /^(optional|skip|skipped|cancell?ed|dropped|won't (do|fix)|wontfix|n\/a)$/],
+];
+const WORD_BOX = /^\\?\[\s*(\p{L}[\p{L} _'/-]{1,20}?)\s*\\?\](?![([:])\s*(.*)/u;
+/** Kiro's mark, straight after the box. */
+const OPTIONAL = /^\\?\[\s*\\?\]\\?\*(?:\s|$)/;
 /** A box with only bullets, numbers or other markup before it on its line. */
 const STRAY_BOX = /^(?:[^\p{L}`[~]|\p{L}[.)]\s)*(?:\[\s*[xX]?\s*\](?![([:])|☐)\s*\S/u;
 
 /** The boxes of a Markdown checklist. Throws at one that Markdown would not show as a task. */
 export function readChecklist(markdown: string): TaskRow[] {
   const rows: TaskRow[] = [];
-  visit(lexer(stripVTControlCharacters(markdown)), 1, rows);
+  // Editors and web pages put these in, and Markdown takes none of them for a space.
+  const text = stripVTControlCharacters(markdown).replace(/[\u00a0\u2007\u202f]/g, " ");
+  visit(lexer(text), 1, rows);
   return rows;
 }
 
@@ -23,9 +36,8 @@ export function readChecklist(markdown: string): TaskRow[] {
 function visit(tokens: Token[], firstLine: number, rows: TaskRow[], ownLine?: number): void {
   let line = firstLine;
   for (const token of tokens) {
-    if (token.type === "list") visit(token.items, line, rows);
+    if (token.type === "list") readList(token as Tokens.List, line, rows);
     else if (token.type === "blockquote") visit(token.tokens ?? [], line, rows);
-    else if (token.type === "list_item") readItem(token as Tokens.ListItem, line, rows);
     else if (isProse(token)) refuseStrayBoxes(token.raw, line, ownLine);
     else if (isUnclosed(token) && token.raw.split("\n").some((text) => STRAY_BOX.test(text))) {
       throw new Error(`line ${line} opens a fence or comment that hides boxes and is never closed`);
@@ -34,12 +46,34 @@ function visit(tokens: Token[], firstLine: number, rows: TaskRow[], ownLine?: nu
   }
 }
 
-function readItem(item: Tokens.ListItem, line: number, rows: TaskRow[]): void {
-  const [box, mark = "", title] = BOX.exec(item.raw.replace(/^\s*\S+\s+/, "")) ?? [];
-  if (box) {
-    rows.push({ status: TICKED.test(mark) ? "done" : "pending", title: title?.trim(), line });
+function readList({ items }: Tokens.List, firstLine: number, rows: TaskRow[]): void {
+  const texts = items.map(({ raw }) => raw.replace(/^\s*\S+\s+/, ""));
+  const boxes = texts.map(boxIn);
+  let line = firstLine;
+  for (const [index, item] of items.entries()) {
+    const [box, word] = [boxes[index], WORD_BOX.exec(texts[index] ?? "")?.[1]];
+    if (box) rows.push({ ...box, line });
+    else if (word && boxes.some(Boolean)) {
+      throw new Error(
+        `line ${line} has "[${word}]", which may be a box; write "[ ]" or "[x]" before it`,
+      );
+    }
+    const first = rows.length;
+    visit(item.tokens, line, rows, box ? line : undefined);
+    for (const part of box?.status === "optional" ? rows.slice(first) : []) {
+      if (part.status !== "done") part.status = "optional";
+    }
+    line += item.raw.split("\n").length - 1;
   }
-  visit(item.tokens, line, rows, box ? line : undefined);
+}
+
+function boxIn(text: string): Pick<TaskRow, "status" | "title"> | undefined {
+  const [box, mark = "", title = ""] = BOX.exec(text) ?? [];
+  if (OPTIONAL.test(text)) return { status: "optional", title: title.replace(/^\\?\*/, "").trim() };
+  if (box) return { status: TICKED.test(mark) ? "done" : "pending", title: title.trim() };
+  const [, word = "", rest = ""] = WORD_BOX.exec(text) ?? [];
+  const status = WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
+  return status ? { status, title: rest.trim() } : undefined;
 }
 
 /** A fence or a comment says plainly that its boxes are examples. Indentation alone does not. */

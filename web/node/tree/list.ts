@@ -8,7 +8,8 @@ import { walk } from "./walk.ts";
 export async function listFiles(root: string, globs: string[]): Promise<string[]> {
   const directory = toRaw(root);
   const [repository, { default: picomatch }] = await Promise.all([
-    findRepository(directory),
+    // A folder that git refuses can still be walked.
+    findRepository(directory).catch(() => undefined),
     import("picomatch"),
   ]);
   const skips = SKIPPED_NAMES.map((name) => `--exclude=${name}`);

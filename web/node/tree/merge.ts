@@ -1,9 +1,16 @@
+// Adds what changed between two snapshots to a third, as a cherry-pick would.
+import { createHash } from "node:crypto";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { expand } from "./changes.ts";
-import { isUnder } from "./paths.ts";
-import { type Layer, type Override, sameContent } from "./snapshot.ts";
+import { tryGit } from "./git.ts";
+import { isUnder, toRaw, toText } from "./paths.ts";
+import { readFiles } from "./read.ts";
+import { type Layer, type Override, sameContent, type Version } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
-/** The layers of `to`, with each file that only changed between `base` and `from` put back. */
+/** The layers of `to`, with what changed between `base` and `from` taken back. */
 export async function merged(
   snapshots: SnapshotStore,
   base: Layer[],
@@ -16,12 +23,46 @@ export async function merged(
     to.map((layer) => [layer, new Map(layer.overrides.map((file) => [file.path, file]))]),
   );
   for (const path of new Set([...original.keys(), ...left.keys()])) {
-    const [wanted, present] = [original.get(path), now.get(path)];
-    if (sameContent(wanted, present) || !sameContent(left.get(path), present)) continue;
+    const [first, second, third] = [original.get(path), left.get(path), now.get(path)];
+    if (sameContent(first, second) || sameContent(first, third) || (second && !third)) continue;
+    const hasBoth = first && second && !sameContent(second, third);
+    // Where the two changes overlap, the later one cannot be told apart, and is left out too.
+    const joined = hasBoth && (await mergeLines(snapshots, [base, from, to], path, first));
     const layer = to.findLast(({ folder }) => folder === "" || isUnder(folder, path));
     const files = layer && overrides.get(layer);
-    const committed = files?.has(path) ? files.get(path)?.committed : present;
-    files?.set(path, { path, tracked: wanted?.tracked ?? false, committed, current: wanted });
+    const committed = files?.has(path) ? files.get(path)?.committed : third;
+    files?.set(path, {
+      path,
+      tracked: first?.tracked ?? false,
+      committed,
+      current: joined || first,
+    });
   }
   return to.map((layer) => ({ ...layer, overrides: [...(overrides.get(layer)?.values() ?? [])] }));
+}
+
+/** Undefined at a conflict, or if git or a version of the file cannot be had. */
+async function mergeLines(
+  snapshots: SnapshotStore,
+  trees: Layer[][],
+  path: string,
+  { mode }: Version,
+): Promise<Version | undefined> {
+  const folder = await mkdtemp(join(tmpdir(), "afterturn-merge-"));
+  try {
+    for (const [index, layers] of trees.entries()) {
+      const [file] = await readFiles(snapshots, layers, [toText(path)]);
+      await writeFile(join(folder, String(index)), file?.bytes ?? "");
+    }
+    const { output, failure } = await tryGit(toRaw(folder), ["merge-file", "-p", "0", "1", "2"]);
+    if (failure) return undefined;
+    const bytes = Buffer.from(output, "latin1");
+    const id = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+    snapshots.saveContent(id, bytes);
+    return { mode, id, content: { id, size: bytes.length } };
+  } catch {
+    return undefined;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }

@@ -61,7 +61,7 @@ export class WorkTree {
     return compare(snapshots, before, after);
   }
 
-  /** The fingerprint of `base`, with each file that differs between `from` and `to` as in `to`. */
+  /** The fingerprint of `base`, with what changed between `from` and `to` added. */
   async merge(base: string, from: string, to: string): Promise<string> {
     const snapshots = await this.#open();
     const load = (fingerprint: string) => this.#load(snapshots, fingerprint);

@@ -22,6 +22,7 @@ pub const CARGO: Ecosystem = Ecosystem {
         Tool::new("cargo clippy", Lint).unsafe_with(FIXING),
         Tool::new("cargo fmt", Lint).checks_with(&["--check"]),
     ],
+    installers: &["cargo", "rustup"],
     launch,
     members,
     propose,
@@ -62,13 +63,28 @@ fn dependencies(manifest: &Value) -> impl Iterator<Item = (&String, &Value)> {
 fn members(project: &Project) -> Result<Vec<Package>, Halt> {
     let root = project.data("", "Cargo.toml")?;
     let Some(table) = root.get("workspace") else { return Ok(Vec::new()) };
-    // What the root depends on by path is a member too.
-    let paths = dependencies(&root).filter_map(|(_, source)| source["path"].as_str());
-    let globs: Vec<_> = texts(&table["members"]).into_iter().chain(paths).collect();
-    let is_member = |dir: &&str| {
-        workspace::is_member(&globs, dir) && !workspace::is_member(&texts(&table["exclude"]), dir)
-    };
-    let dirs = [""].into_iter().chain(project.folders_of("Cargo.toml").filter(is_member));
+    let is_in = |key, dir| workspace::is_member(&texts(&table[key]), dir);
+    let folders: Vec<_> =
+        project.folders_of("Cargo.toml").filter(|dir| !is_in("exclude", dir)).collect();
+    let mut dirs: Vec<_> = [""]
+        .into_iter()
+        .chain(folders.iter().copied().filter(|dir| is_in("members", dir)))
+        .collect();
+    machine::all(dirs.iter().map(|dir| project.data(dir, "Cargo.toml")))?;
+    // What a member depends on by path is a member too.
+    let mut next = 0;
+    while let Some(dir) = dirs.get(next).copied() {
+        let manifest = project.data(dir, "Cargo.toml")?;
+        let shared = entries(&manifest["workspace"]["dependencies"]);
+        for path in
+            dependencies(&manifest).chain(shared).filter_map(|(_, source)| source["path"].as_str())
+        {
+            let found = folders.iter().find(|folder| **folder == path_of(dir, path));
+            dirs.extend(found.filter(|folder| !dirs.contains(folder)));
+        }
+        next += 1;
+    }
+    let dirs = dirs.into_iter();
     let members = machine::all(dirs.map(|dir| {
         let manifest = project.data(dir, "Cargo.toml")?;
         let real_name = |(name, source): (&String, &Value)| {

@@ -18,6 +18,7 @@ pub const GO: Ecosystem = Ecosystem {
         Tool::new("golangci-lint run", Lint).for_one_package(),
         Tool::new("staticcheck", Lint).for_one_package(),
     ],
+    installers: &["go"],
     members,
     propose,
     ..PLAIN

@@ -35,6 +35,12 @@ pub struct Ecosystem {
     pub globs: &'static [&'static str],
     /// The programs to recognise in scripts and CI steps. Of two that fit, the first counts.
     pub tools: &'static [Tool],
+    /// Its programs that install, given a subcommand such as `install` or `add`.
+    pub installers: &'static [&'static str],
+    /// Its programs that never end.
+    pub watchers: &'static [&'static str],
+    /// Its programs that write only to the output folder that they are given.
+    pub builders: &'static [&'static str],
     /// Its linters are among a project's dependencies, so a missing one is a fault.
     pub installs_its_tools: bool,
     /// How to start one of `tools` here, given the words of its checking form.
@@ -49,6 +55,9 @@ const PLAIN: Ecosystem = Ecosystem {
     manifests: &[],
     globs: &[],
     tools: &[],
+    installers: &[],
+    watchers: &[],
+    builders: &[],
     installs_its_tools: false,
     launch: |_, invocation, words| Ok(vec![(words.join(" "), invocation.dir.clone())]),
     members: |_| Ok(Vec::new()),

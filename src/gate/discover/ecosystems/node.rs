@@ -8,6 +8,7 @@ use crate::gate::discover::{Candidate, Standing};
 use crate::gate::output::CheckKind::{self, Build, Lint, Test, Typecheck};
 use crate::gate::project::{Invocation, shell};
 use crate::machine::{self, Halt};
+use serde_json::Value;
 
 const UPDATING: &[&str] = &["-u", "--update", "--updateSnapshot", "--update-snapshots"];
 
@@ -38,6 +39,34 @@ pub const NODE: Ecosystem = Ecosystem {
         Tool::new("standard", Lint),
         Tool::new("stylelint", Lint),
         Tool::new("xo", Lint),
+    ],
+    installers: &["bun", "npm", "playwright", "pnpm", "yarn"],
+    watchers: &["chokidar", "nodemon", "onchange"],
+    builders: &[
+        "api-extractor",
+        "astro",
+        "babel",
+        "bunchee",
+        "del",
+        "esbuild",
+        "microbundle",
+        "nest",
+        "next",
+        "ng",
+        "nuxt",
+        "parcel",
+        "pkgroll",
+        "premove",
+        "publint",
+        "rimraf",
+        "rolldown",
+        "rollup",
+        "swc",
+        "tsdown",
+        "tsup",
+        "unbuild",
+        "vite",
+        "webpack",
     ],
     installs_its_tools: true,
     launch,
@@ -102,13 +131,22 @@ fn members(project: &Project) -> Result<Vec<Package>, Halt> {
     let members = machine::all([""].into_iter().chain(dirs).map(|dir| {
         let manifest = project.data(dir, "package.json")?;
         let lists = entries(&manifest).filter(|(key, _)| key.ends_with("ependencies"));
+        // A dependency may be known by another name: `workspace:core@*` or `file:../core`.
+        let spellings = |(name, range): (&String, &Value)| {
+            let (protocol, target) =
+                range.as_str().and_then(|it| it.split_once(':')).unwrap_or_default();
+            let alias = target.rsplit_once('@').map_or(target, |(name, _)| name);
+            let is_path = matches!(protocol, "file" | "link" | "portal") || target.starts_with('.');
+            [
+                name.clone(),
+                if is_path { format!("./{}", path_of(dir, target)) } else { alias.to_owned() },
+            ]
+        };
+        let dependencies = lists.flat_map(|(_, list)| entries(list)).flat_map(spellings);
         Ok(Member {
             dir: dir.to_owned(),
             name: manifest["name"].as_str().unwrap_or_default().to_owned(),
-            dependencies: lists
-                .flat_map(|(_, list)| entries(list))
-                .map(|(name, _)| name.clone())
-                .collect(),
+            dependencies: dependencies.filter(|name| !name.is_empty()).collect(),
         })
     }))?;
     Ok(workspace::packages(&members))
@@ -168,7 +206,9 @@ pub fn scripts_of_members(
         let kind = Some(CheckKind::of(name)).filter(|kind| *kind != CheckKind::Runtime);
         let kind = if name == "test" { Test } else { kind.unwrap_or(origin.check.kind) };
         for dir in project.members_of(&NODE).filter(|dir| kind == Test || !is_sample(dir)) {
-            let command = script(project, dir, name)?;
+            let package = project.data(dir, "package.json")?;
+            let names = [dir, package["name"].as_str().unwrap_or_default()];
+            let command = script(project, dir, name)?.filter(|_| is_selected(invocation, &names));
             candidates.extend(command.map(|command| origin.becoming(command, dir, kind)));
         }
     }
@@ -184,4 +224,20 @@ pub fn emits(project: &Project, invocation: &Invocation) -> Result<bool, Halt> {
     let own = project.data(&invocation.dir, named.unwrap_or("tsconfig.json"))?;
     let base = project.data(&invocation.dir, own["extends"].as_str().unwrap_or("tsconfig.json"))?;
     Ok([own, base].iter().find_map(|one| one["compilerOptions"]["noEmit"].as_bool()) != Some(true))
+}
+
+/// Whether the `--filter` options of the command, if it has any, leave the package in.
+fn is_selected(invocation: &Invocation, names: &[&str]) -> bool {
+    let words = invocation.words.iter().flat_map(|word| word.splitn(2, '='));
+    let filters =
+        words.clone().zip(words.skip(1)).filter(|(it, _)| matches!(*it, "--filter" | "-F"));
+    let matches = |glob: &str| {
+        let glob =
+            glob.trim_start_matches(['!', '{']).trim_matches(['.', '}']).trim_start_matches('/');
+        glob == "*" || names.iter().any(|name| glob_match::glob_match(glob, name))
+    };
+    let (excluding, including): (Vec<_>, Vec<_>) =
+        filters.map(|(_, glob)| glob).partition(|glob| glob.starts_with('!'));
+    !excluding.into_iter().any(matches)
+        && (including.is_empty() || including.into_iter().any(matches))
 }

@@ -5,7 +5,7 @@ use crate::gate::discover::ci::invocations_in;
 use crate::gate::discover::project::{Project, entries, is_sample, path_of, texts};
 use crate::gate::discover::tool::Tool;
 use crate::gate::discover::workspace::{self, Member, Package};
-use crate::gate::discover::{Candidate, vet};
+use crate::gate::discover::{Candidate, Standing, vet};
 use crate::gate::output::CheckKind::{Lint, Test, Typecheck};
 use crate::gate::project::{Invocation, file_name, shell};
 use crate::machine::{self, Halt};
@@ -40,6 +40,8 @@ pub const PYTHON: Ecosystem = Ecosystem {
         Tool::new("pylint", Lint),
         Tool::new("codespell", Lint).unsafe_with(&["-w", "--write-changes"]),
     ],
+    installers: &["conda", "pdm", "pip", "pip3", "pipenv", "poetry", "uv"],
+    watchers: &["ptw", "pytest-watch"],
     launch,
     members,
     propose,
@@ -77,8 +79,8 @@ fn launch(project: &Project, invocation: &Invocation, words: Vec<String>) -> Lau
     };
     let locks = ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"];
     let manager = match project.first(dir, &locks)?.or(project.first("", &locks)?) {
-        // Without this, uv may rewrite the lock file.
-        Some("uv.lock") => "uv run --frozen ",
+        // Without these, uv may rewrite the lock file, and makes an environment in the project.
+        Some("uv.lock") => "uv run --frozen --isolated ",
         Some("poetry.lock") => "poetry run ",
         Some("pdm.lock") => "pdm run ",
         Some(_) => "pipenv run ",
@@ -145,7 +147,11 @@ fn propose(project: &Project, dir: &str) -> Result<Vec<Candidate>, Halt> {
     for (line, table, files, hook) in LINTERS {
         let Some(source) = configuration(project, dir, line, table, files, hook)? else { continue };
         let paths = if *line == "mypy" { mypy_paths(project, dir, &source)? } else { "" };
-        candidates.extend(tool(project, &format!("{line}{paths}"), dir, &source)?);
+        for one in tool(project, &format!("{line}{paths}"), dir, &source)? {
+            // Which files to check is a guess, and CI knows better.
+            let standing = if one.check.kind == Typecheck { Standing::Named } else { one.standing };
+            candidates.push(Candidate { standing, ..one });
+        }
     }
     Ok(candidates)
 }

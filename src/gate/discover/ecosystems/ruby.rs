@@ -22,6 +22,8 @@ pub const RUBY: Ecosystem = Ecosystem {
         Tool::new("rubocop", Lint).unsafe_with(CORRECTING),
         Tool::new("standardrb", Lint),
     ],
+    installers: &["bundle", "gem"],
+    watchers: &["guard"],
     launch,
     propose,
     ..PLAIN

@@ -110,3 +110,6 @@ def pytest_configure(config):
     except OSError:
         return  # The check must run as it would without us.
     config.pluginmanager.register(running[0])
+    if os.path.exists(os.path.join(FOLDER, "keep-going")):
+        config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0

@@ -41,7 +41,12 @@ export async function workCard(
     config: {
       policy: { ...policy, workstream: { ...policy.workstream, max_wakes } },
       // `status` lists a workstream under `cwd`, so that is the user's folder and not the worktree.
-      traits: { cwd: worktree.checkout, forgetful: true, answer_only: is_review },
+      traits: {
+        cwd: worktree.checkout,
+        forgetful: true,
+        answer_only: is_review,
+        unattended: !is_review,
+      },
       project: { ...project, runCheck: is_review ? undefined : project.runCheck },
       postTask: !!postTasks,
       turn: (turn) => agentTurn({ ...agent, cwd }, turn, { stateDir }),

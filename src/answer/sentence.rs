@@ -1,0 +1,91 @@
+//! Cuts prose into sentences, and finds phrases in them.
+
+const ENDS: [char; 3] = ['.', '!', '?'];
+/// These need no space after them.
+const WIDE_ENDS: [char; 4] = ['。', '！', '？', '؟'];
+
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    /// Its words in lowercase, each between spaces, without code and quotations.
+    words: String,
+    pub is_question: bool,
+}
+
+pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
+    let (mut found, mut start, mut words) = (Vec::new(), 0, String::new());
+    let (mut closer, mut is_question) = (None, false);
+    let mut chars = prose.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        let (end, next) = (at + c.len_utf8(), chars.peek().map(|(_, next)| *next));
+        let mut ends = c == '\n';
+        match closer {
+            _ if ends => closer = None,
+            Some(wanted) if c == wanted => {
+                closer = None;
+                // The mark of a question that ends in a quotation may lie inside it.
+                is_question |= c != '`' && prose[..at].ends_with('?') && opens_question(&words);
+                ends = is_question;
+            }
+            Some(_) => {}
+            None if closing(c).is_some() => closer = closing(c),
+            None if c.is_alphanumeric() => words.extend(c.to_lowercase()),
+            None if matches!(c, '\'' | '’') && next.is_some_and(char::is_alphabetic) => {
+                words.push('\'')
+            }
+            None => {
+                let is_last =
+                    next.is_none_or(|next| !next.is_alphanumeric() && !ENDS.contains(&next));
+                let is_abbreviation =
+                    c == '.' && [" e g", " i e", " vs"].iter().any(|it| words.ends_with(it));
+                ends = WIDE_ENDS.contains(&c) || ENDS.contains(&c) && is_last && !is_abbreviation;
+                is_question |= is_last && c == '?' || matches!(c, '？' | '؟');
+                words.push(' ');
+            }
+        }
+        if ends || next.is_none() {
+            let spaced =
+                std::mem::take(&mut words).split_whitespace().collect::<Vec<_>>().join(" ");
+            let (text, is_question) = (prose[start..end].trim(), std::mem::take(&mut is_question));
+            if !spaced.is_empty() || is_question {
+                found.push(Sentence { text, words: format!(" {spaced} "), is_question });
+            }
+            start = end;
+        }
+    }
+    found
+}
+
+fn closing(opener: char) -> Option<char> {
+    let pairs = [('`', '`'), ('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」')];
+    pairs.into_iter().find(|(open, _)| *open == opener).map(|(_, close)| close)
+}
+
+fn opens_question(words: &str) -> bool {
+    const OPENERS: &[&str] =
+        &["is", "are", "do", "does", "did", "should", "shall", "can", "could", "what", "which"];
+    words.split_whitespace().next().is_some_and(|first| OPENERS.contains(&first))
+}
+
+impl Sentence<'_> {
+    /// In a phrase, `^` is the start, `…` stands for any words, and `*` for the rest of a word.
+    pub fn has(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.has_phrase(phrase))
+    }
+
+    fn has_phrase(&self, phrase: &str) -> bool {
+        let mut rest = self.words.as_str();
+        phrase.split(" … ").all(|part| {
+            let (is_first, is_stem) = (part.starts_with('^'), part.ends_with('*'));
+            let part = part.trim_matches(['^', '*']);
+            // Chinese and Japanese have no spaces between words.
+            let is_spaced = !part.starts_with(|c: char| c > '\u{2e80}');
+            let is_whole = |&(at, _): &(usize, &str)| {
+                let (before, after) = (&rest[..at], &rest[at + part.len()..]);
+                (!is_first || at == 1)
+                    && (!is_spaced || before.ends_with(' ') && (is_stem || after.starts_with(' ')))
+            };
+            let found = rest.match_indices(part).find(is_whole);
+            found.map(|(at, _)| rest = &rest[at + part.len()..]).is_some()
+        })
+    }
+}

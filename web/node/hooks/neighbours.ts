@@ -1,0 +1,31 @@
+// The other conversations in a project's folder.
+import type { Summary } from "../../../pkg/types.js";
+import type { Store } from "../../host/store.ts";
+import { viewOf } from "../../host/views.ts";
+import { keyOf } from "../runtime/store.ts";
+
+const UNFINISHED = ["working", "checking", "waiting", "paused", "needs_human", "failed"];
+const PAGE = 1_000;
+
+/** The latest first. `prefix` is how their ids start. */
+export async function unfinishedIn(store: Store, root: string, prefix = ""): Promise<Summary[]> {
+  const found: Summary[] = [];
+  for (const status of UNFINISHED) {
+    let cursor: string | undefined;
+    do {
+      const page = await store.list({ prefix: keyOf(prefix), status, cursor, limit: PAGE });
+      found.push(...page.items.map(({ summary }): Summary => JSON.parse(summary)));
+      cursor = page.cursor;
+    } while (cursor);
+  }
+  const isHere = ({ dir, place }: Summary) => dir === root && place.startsWith("caller:hook");
+  return found.filter(isHere).sort((a, b) => b.updated_at - a.updated_at);
+}
+
+export async function othersEditing(store: Store, id: string, root: string, since: number) {
+  for (const { key, updated_at } of await unfinishedIn(store, root)) {
+    if (key === keyOf(id) || updated_at < since) continue;
+    if ((await viewOf(store, "workstream", key))?.has_edited) return true;
+  }
+  return false;
+}

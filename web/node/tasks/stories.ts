@@ -1,0 +1,20 @@
+// Reads a task list in JSON, such as Ralph's prd.json: items that each say whether they pass.
+import type { TaskRow } from "../../host/outstanding.ts";
+import { isTable } from "../scratch/formats.ts";
+
+export function readStories(json: string): TaskRow[] {
+  const file: unknown = JSON.parse(json);
+  const stories = isTable(file) ? file.userStories : file;
+  if (!Array.isArray(stories)) throw new Error('expected a list under "userStories"');
+  return stories.map((story: unknown, index) => {
+    const { id, title, description, passes = false } = isTable(story) ? story : { passes: null };
+    if (typeof passes !== "boolean") {
+      throw new Error(`item ${index + 1} needs "passes" to be true or false`);
+    }
+    return {
+      ...(id !== undefined && { id: String(id) }),
+      status: passes ? "done" : "pending",
+      title: String(title ?? description ?? ""),
+    };
+  });
+}
