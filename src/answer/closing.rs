@@ -30,15 +30,21 @@ impl Answer<'_> {
     /// The request with its options, if the agent needs a person's answer before it can go on.
     pub fn question(&self) -> Option<String> {
         let closing = self.closing();
-        let any = |phrases| closing.iter().any(|said| said.sentence.has(phrases));
+        let prose = || closing.iter().filter(|said| said.kind != Kind::Row);
+        let any = |phrases| prose().any(|said| said.sentence.has(phrases));
         let (is_finished, is_halted) = (any(FINISHED), any(HALTED));
         let asks = |&(at, said): &(usize, &Said)| {
             let (sentence, later) = (&said.sentence, &closing[at + 1..]);
-            if sentence.has(NO_NEED) {
+            let ends_in_it = sentence.is_question && later.is_empty();
+            // A table holds data, such as the text of a dialog.
+            if sentence.has(NO_NEED) && !ends_in_it || said.kind == Kind::Row && !is_halted {
                 return false;
             }
             if !sentence.is_question {
-                return sentence.has(REQUESTS) && !is_offer(sentence, is_finished && !is_halted);
+                let is_order = sentence.orders(ANSWERING)
+                    && (sentence.has(&["please", "whether"]) || sentence.has(SPEAKER) || is_halted);
+                return (is_order || sentence.has(REQUESTS))
+                    && !is_offer(sentence, is_finished && !is_halted);
             }
             if sentence.has(OFFERING) && is_offer(sentence, !is_halted) {
                 return false;
@@ -50,6 +56,9 @@ impl Answer<'_> {
                     || other.sentence.text.starts_with('(')
             });
             let is_addressed = sentence.has(ADDRESSED) && !sentence.has(RHETORICAL);
+            // A list in the middle of a report on finished work is mostly data too.
+            let is_listed = said.kind == Kind::Item && is_finished && !is_halted && !is_last;
+            let is_addressed = is_addressed && (!is_listed || sentence.has(&["you", "should"]));
             (is_addressed || is_last || is_halted && !sentence.has(RHETORICAL))
                 && !is_extra(sentence, is_finished && !is_halted)
         };
@@ -69,7 +78,10 @@ impl Answer<'_> {
 
     /// Whether it has stopped only until outside work ends, such as a deploy or CI.
     pub fn waits(&self) -> bool {
-        let waits = |said: &Said| said.sentence.has(WAITING) && !said.sentence.has(NOT_WAITING);
+        let waits = |Said { sentence, .. }: &Said| {
+            (sentence.has(WAITING) || sentence.has(PROMISING) && sentence.has(LATER))
+                && !sentence.has(NOT_WAITING)
+        };
         self.closing().iter().rev().take(6).any(waits)
     }
 }
@@ -88,6 +100,7 @@ fn is_offer(sentence: &Sentence, seems_over: bool) -> bool {
 /// Such as "Should I also add a test?" and "Anything else?".
 fn is_extra(sentence: &Sentence, is_finished: bool) -> bool {
     sentence.has(ANYTHING_ELSE)
+        || sentence.has(TRIMMINGS) && !sentence.has(CHOICE)
         || is_finished
             && (sentence.has(MORE) || sentence.has(WRAPPING_UP) && !sentence.has(CHOICE))
             && !sentence.has(GRAVE)

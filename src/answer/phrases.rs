@@ -4,12 +4,11 @@
 /// Asks for something without a question mark.
 #[rustfmt::skip]
 pub const REQUESTS: &[&str] = &[
-    "please confirm", "please choose", "please pick", "please select", "please specify",
-    "please clarify", "please advise", "please provide", "please decide", "please approve",
-    "please tell me", "please send", "please share", "please paste", "please reply",
-    "please answer", "please point me", "^confirm that you", "^confirm and", "^confirm before",
-    "^confirm which", "^pick one", "^choose one", "^reply with", "^reply … and i'll",
-    "^reply … to proceed", "^say … and i'll", "^send me", "^point me", "^paste … and i", "^give me",
+    "^confirm that you", "^confirm before", "^confirm which", "^pick one", "^choose one",
+    "^reply with", "^reply … to proceed", "^say … to proceed", "^which … you", "i need … before i",
+    "i need … so i", "your … is required", "your … is needed", "i need … to continue",
+    "i need … to proceed", "i can't … without the", "i cannot … without the", "action required",
+    "input required", "decision required", "until i hear",
     "tell me which", "tell me what", "tell me whether", "tell me how", "tell me where",
     "let me know which", "let me know whether", "let me know how you", "let me know what … should",
     "let me know … before i", "let me know your", "need your", "needs your", "need you to",
@@ -35,6 +34,16 @@ pub const REQUESTS: &[&str] = &[
     "请确认", "请选择", "请告诉", "请告知", "请提供", "需要你", "需要您", "等你", "等您",
     "確認してください", "ご確認ください", "教えてください", "選んでください", "ご指示", "指示してください", "ご判断", "お選びください",
 ];
+
+/// What a person does to answer. As an order, it may be a request or tell how to use the result.
+#[rustfmt::skip]
+pub const ANSWERING: &[&str] = &[
+    "confirm", "choose", "pick", "select", "specify", "clarify", "advise", "provide", "decide",
+    "approve", "authorize", "authorise", "tell", "send", "share", "paste", "attach", "upload",
+    "reply", "answer", "say", "point", "give", "grant", "sign",
+];
+
+pub const SPEAKER: &[&str] = &["i", "i'll", "me"];
 
 /// Those of the requests that are also polite ways to end.
 #[rustfmt::skip]
@@ -96,6 +105,10 @@ pub const ANYTHING_ELSE: &[&str] = &[
     "autre chose", "noch etwas", "sonst noch", "что то ещё", "что нибудь ещё", "还有什么", "还有其他",
     "他に何か",
 ];
+
+/// What a task can always be given more of.
+#[rustfmt::skip]
+pub const TRIMMINGS: &[&str] = &["i add docs", "i add tests", "i add more", "i do more"];
 
 /// What follows finished work.
 #[rustfmt::skip]
@@ -161,7 +174,8 @@ pub const HALTED: &[&str] = &[
     "can't proceed", "cannot proceed", "can't continue", "cannot continue", "can't tell",
     "cannot tell", "not sure", "ambiguous", "unclear", "two ways", "two options", "three options",
     "irreversible", "cannot be undone", "can't be undone", "need your", "need a decision",
-    "questions",
+    "questions", "i need", "i'm stopping", "as far as i can", "doesn't say", "does not say",
+    "depends on it", "depend* … on that", "depend* … on the answer", "depend* … on your",
     "antes de", "avant de", "bevor ich", "прежде чем", "之前", "前に",
 ];
 
@@ -176,15 +190,24 @@ pub const WAITING: &[&str] = &[
     "will retry", "retrying in", "i'll resume", "i will resume", "will resume", "i'll continue",
     "i will continue", "will continue once", "will continue when", "i'll pick … up",
     "will pick … up", "i'll carry on", "i'll come back", "i'll go on", "i will go on",
-    "once … i'll", "once … i will", "when … finishes … i'll", "when … completes … i'll",
-    "when it … i'll", "as soon as … i'll", "i'll … once it", "i'll … once the", "i'll … when it",
-    "i'll … when the", "i'll … as soon as", "standing by for", "pausing until", "paused until",
-    "holding until", "sleeping",
+    "standing by for", "pausing until", "paused until", "holding until", "sleeping",
+    "next check in", "next poll", "scheduled a wake*", "^giving it … minutes",
     "esperando", "estoy a la espera", "espero a que", "continuaré", "retomaré", "seguiré",
     "aguardando", "vou aguardar", "continuo assim que", "retomo", "j'attends", "en attente d*",
     "je reprendrai", "je reprends", "je continuerai", "ich warte", "warte ich", "^warte auf",
     "sobald … ich", "жду", "ожидаю", "продолжу", "正在等", "等待", "完成后 … 继续", "结束后 … 继续", "待っています",
     "待機", "待ちます", "次第 … ます",
+];
+
+/// The speaker will do something.
+pub const PROMISING: &[&str] =
+    &["i'll", "i will", "i … and will", "i've … and will", "i'm … and will", "i'm going to"];
+
+/// It comes after something else has happened.
+#[rustfmt::skip]
+pub const LATER: &[&str] = &[
+    "once", "when", "as soon as", "the moment", "after", "afterwards", "afterward", "at that point",
+    "until", "timer", "in … minutes",
 ];
 
 /// Waits for a person or a child, waited in the past, or describes what some code does.

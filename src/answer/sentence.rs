@@ -72,6 +72,15 @@ impl Sentence<'_> {
         phrases.iter().any(|phrase| self.has_phrase(phrase))
     }
 
+    /// Whether one of these verbs opens it, or follows "please" or a label.
+    pub fn orders(&self, verbs: &[&str]) -> bool {
+        let after_please = self.words.split_once(" please ").map(|(_, rest)| rest);
+        let after_label = self.text.split_once(": ").map(|(_, rest)| rest);
+        let clauses = [Some(self.words.as_str()), after_please, after_label];
+        let mut openers = clauses.iter().flatten().filter_map(|it| it.split_whitespace().next());
+        openers.any(|word| verbs.iter().any(|verb| word.eq_ignore_ascii_case(verb)))
+    }
+
     fn has_phrase(&self, phrase: &str) -> bool {
         let mut rest = self.words.as_str();
         phrase.split(" … ").all(|part| {

@@ -100,11 +100,8 @@ impl Judge<'_, '_> {
             });
             let news = start.map(|start| self.news(result, start)).transpose()?.flatten();
             result.preexisting = news.as_ref().is_some_and(Vec::is_empty);
-            let excerpt = &mut result.reading.excerpt;
-            if let Some(news) = news.filter(|news| !news.is_empty() && !excerpt.starts_with(NEW)) {
-                let names: Vec<_> = news.iter().map(TestId::described).collect();
-                let listed = text::cut_bytes(&text::some_of(&names, 8), EXCERPT_BYTES / 2);
-                *excerpt = text::cut_bytes(&format!("{NEW} {listed}\n{excerpt}"), EXCERPT_BYTES);
+            if let Some(news) = news.filter(|news| !news.is_empty()) {
+                result.reading.lead_with(&news, self.settings.accept_baseline_failures);
             }
         }
         Ok(())
@@ -173,6 +170,24 @@ impl Judge<'_, '_> {
         let start = failed.find_map(|result| self.gate.run_state.start_of(result))?;
         let doubt = start.doubt.as_ref().filter(|_| start.outcome != CheckOutcome::Passed)?;
         Some(format!(" Whether that is an old failure is not certain: {}", text::label(doubt)))
+    }
+}
+
+impl Reading {
+    /// Starts the excerpt with what is new. With `alone`, it leaves the old tests' errors out.
+    fn lead_with(&mut self, news: &[TestId], alone: bool) {
+        if self.excerpt.starts_with(NEW) {
+            return;
+        }
+        let mut shown = self.clone();
+        if let Some(report) = shown.report.as_mut().filter(|_| alone) {
+            report.failures.retain(|test| news.contains(&test.id()));
+            shown.take_report(EXCERPT_BYTES * 3 / 4);
+        }
+        let names: Vec<_> = news.iter().map(TestId::described).collect();
+        let listed = text::cut_bytes(&text::some_of(&names, 8), EXCERPT_BYTES / 4);
+        self.excerpt =
+            text::cut_bytes(&format!("{NEW} {listed}\n{}", shown.excerpt), EXCERPT_BYTES);
     }
 }
 

@@ -108,6 +108,8 @@ impl Judge<'_, '_> {
             std::mem::replace(&mut self.gate.run_state.tool_was_missing, !missing.is_empty());
 
         let summary = if evidence.iter().any(|result| failed(result) && !excused(result)) {
+            let failed =
+                |result: &Evidence| failed(result) && !(excused(result) && self.can_audit());
             let count = counted(evidence.iter().filter(|result| failed(result)).count(), "check");
             let mut summary = format!("{count} failed: {}.", message::names(evidence, failed));
             if !shortfalls.is_empty() && evidence.iter().any(|result| result.preexisting) {

@@ -32,6 +32,12 @@ impl Evidence {
         });
         // A host may have made the reading itself.
         reading.take_report(EXCERPT_BYTES);
+        // What looks like a test's name in a linter's output is its prose.
+        if reading.findings.is_some()
+            && matches!(check.kind, CheckKind::Lint | CheckKind::Typecheck)
+        {
+            (reading.failing_tests, reading.all_failures_named) = (Vec::new(), false);
+        }
         reading.detail = text::label(&reading.detail);
         reading.excerpt = text::cut_bytes(&reading.excerpt, EXCERPT_BYTES);
         let status = match reading.outcome {

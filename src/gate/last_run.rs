@@ -55,7 +55,8 @@ impl Judge<'_, '_> {
     /// Only for accepted work, whose failures were all in the baseline, so no new one is excused.
     pub fn run_to_record(&self, mut evidence: Vec<Evidence>) -> Option<LastRun> {
         let tree = self.gate.run_state.checked_tree.clone().filter(|_| !evidence.is_empty())?;
-        for old in &self.gate.run_state.baseline {
+        // An older result is not of this tree. Where the start can be tried, none is needed.
+        for old in self.gate.run_state.baseline.iter().filter(|_| !self.can_audit()) {
             if !evidence.iter().any(|new| new.command == old.command && new.dir == old.dir) {
                 let mut old = old.clone();
                 (old.reading.tests_run, old.reading.report) = (None, None);

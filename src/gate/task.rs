@@ -171,7 +171,11 @@ impl Judge<'_, '_> {
                 let definitions = project::definitions(command, dir, &self.cx.facts)?;
                 Ok(Pin { command: command.clone(), dir: dir.clone(), definitions })
             }))?;
-        let commands: Vec<_> = checks.iter().map(|check| check.command.clone()).collect();
+        let named = |check: &Check| match check.source.is_some() && !check.dir.is_empty() {
+            true => format!("{} (in {})", check.command, check.dir),
+            false => check.command.clone(),
+        };
+        let commands: Vec<_> = checks.iter().map(named).collect();
         let message = match commands.as_slice() {
             [] => "No checks are configured, and the project's files suggest none.".to_owned(),
             _ => format!("The checks are: {}.", text::some_of(&commands, 8)),

@@ -206,6 +206,7 @@ impl Judge<'_, '_> {
     pub(super) fn send_back(&mut self, finding: Finding) -> Verdict {
         let free = finding.reason == GateReason::PendingItemsContinue
             && !self.settings.open_items_spend_retries;
+        let excuses = self.settings.accept_baseline_failures && self.can_audit();
         let definition = &mut self.gate.definition;
         definition.retry_budget = self.settings.retries;
         if !free && definition.retry_count >= definition.retry_budget {
@@ -219,7 +220,7 @@ impl Judge<'_, '_> {
         }
         definition.retry_count += u32::from(!free);
         definition.confidence = Confidence::Medium;
-        let content = message::for_agent(&finding, definition, !free);
+        let content = message::for_agent(&finding, definition, !free, excuses);
         self.set_status(GateStatus::Fixing);
         let message = Some(UserMessage { role: "user", content });
         Verdict { message, ..self.rule(Ruling::Continue, finding) }

@@ -176,10 +176,7 @@ fn objects_in<'a>(answer: &Answer<'a>) -> Vec<(usize, &'a str)> {
             Kind::Quote => false,
             Kind::Code => before.is_empty() || before.ends_with('}'),
             // In the middle of a sentence, it is talked about.
-            _ => {
-                !after.contains(char::is_alphanumeric)
-                    || !before.ends_with('`') && before.is_empty()
-            }
+            _ => !after.contains(char::is_alphanumeric) || after.trim_start().starts_with('{'),
         };
         objects.extend(stands.then_some((at, object.get())));
     }
@@ -211,8 +208,7 @@ fn verdicts_in<'a>(answer: &'a Answer) -> Vec<(usize, &'a str, Option<Ruling>)> 
     let mut verdicts = Vec::new();
     for (at, &(block, line)) in lines.iter().enumerate() {
         let bare = line.trim_matches(|c: char| !c.is_alphanumeric());
-        let is_alone = lines.len() == 1 || matches!(bare, "SHIP" | "BLOCK") && !line.contains('?');
-        if let Some(ruling) = Ruling::named(bare).filter(|_| is_alone) {
+        if let Some(ruling) = Ruling::named(bare).filter(|_| lines.len() == 1) {
             verdicts.push((block, line, Some(ruling)));
         }
         for (start, sentence) in sentences(line).iter().enumerate() {

@@ -53,7 +53,9 @@ impl Flow<'_, '_> {
             return Ok(false);
         }
         let only_changes_tests = self.judge().only_changes_tests()?;
-        if !std::mem::replace(&mut self.ws.only_changes_tests, only_changes_tests) || !only_changes_tests {
+        if !std::mem::replace(&mut self.ws.only_changes_tests, only_changes_tests)
+            || !only_changes_tests
+        {
             return Ok(false);
         }
         let message =

@@ -39,7 +39,7 @@ impl Flow<'_, '_> {
             completed: true,
             last_turn: LastTurn { ends_in_question: question.is_some(), tool_calls },
             blocked: answer.blocked(),
-            waits: is_heard && answer.waits(),
+            waits: is_heard && !self.ws.children.any_active() && answer.waits(),
             denied: denied.filter(|_| is_heard).map(|tools| text::some_of(&tools, 6)),
             ..Stop::default()
         };

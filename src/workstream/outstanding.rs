@@ -92,6 +92,8 @@ impl<'a> Flow<'a, '_> {
                 return Ok(true);
             }
         }
+        // An agent with children waits for those.
+        self.ws.stop.waits &= outstanding.children.is_empty();
         let is_free =
             !self.ws.has_news() && outstanding.children.is_empty() && !self.needs_answer(tasks);
         if is_free && (self.attend_to_wait()? || self.spare_running_work(tasks)?) {

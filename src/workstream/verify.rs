@@ -180,6 +180,9 @@ impl Flow<'_, '_> {
             Ruling::Continue => {
                 let message = verdict.message.map(|message| message.content);
                 self.ws.outbox.from_gate = message.map(|message| self.with_leave_to_stop(message));
+                if self.is_hooked() {
+                    self.leave_tree()?;
+                }
                 self.ws.outbox.about_open_tasks =
                     verdict.reason == GateReason::PendingItemsContinue;
                 self.wake()

@@ -218,3 +218,19 @@ fn a_resume_that_accepts_changed_checks_says_so_to_the_workstream() {
     grant(&mut host);
     assert_eq!(work(&host)["events"], json!([{"type": "resume", "repin": true}]));
 }
+
+#[test]
+fn an_unclear_review_is_asked_once_more() {
+    let mut host = working();
+    host.perform(finished("start", &[]));
+    host.perform(committed(&["a"]));
+    host.send(spawn());
+    grant(&mut host);
+    let mut review = || {
+        host.perform(json!({"type": "finished", "answer": "Looks fine?", "check_spans": []}));
+        host.perform(json!({"type": "inspected", "changed": []}));
+        host.effects().iter().map(|effect| effect["work"].to_string()).collect::<String>()
+    };
+    assert!(review().contains("gives no clear verdict"));
+    assert!(!review().contains("work_card"));
+}

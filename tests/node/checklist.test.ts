@@ -112,3 +112,37 @@ test.each(["```sh", "<!-- later"])("%s, never closed, cannot hide the boxes belo
   expect(() => read("- [x] one", "", opener, "", "- [ ] two")).toThrow("line 3 opens a fence");
   expect(read("- [x] one", "", opener, "words")).toEqual([done(1, "one")]);
 });
+
+describe("lists as people keep them", () => {
+  const statuses = (...lines) => read(...lines).map(({ status }) => status);
+
+  test("an optional task takes its open parts with it", () => {
+    const rows = statuses("- [ ]* 1 Extras", "  - [ ] a", "  - [x] b", "- [ ] 2 Core");
+    expect(rows).toEqual(["optional", "optional", "done", "pending"]);
+  });
+
+  test("a box may hold a word, and one that is not known is named", () => {
+    const rows = statuses("- [DONE] a", "- [in progress] b", "- [Todo] c", "- [blocked] d");
+    expect(rows).toEqual(["done", "in_progress", "pending", "blocked"]);
+    expect(() => read("- [ ] a", "- [later] b")).toThrow('line 2 has "[later]"');
+  });
+
+  test("a no-break space is a space", () => {
+    expect(read("-\u00a0[\u00a0]\u00a0one")).toEqual([open(1, "one")]);
+  });
+
+  test("prd.json has stories, also after a BOM", async () => {
+    const userStories = [
+      { id: "US-1", title: "Add", passes: true },
+      { id: "US-2", title: "Test", passes: false },
+    ];
+    const { root, write } = project({ "prd.json": `\ufeff${JSON.stringify({ userStories })}` });
+    const tasks = () => readTasks({ cwd: root, task_file: "prd.json" });
+    expect(await tasks()).toEqual([
+      { id: "US-1", title: "Add", status: "done" },
+      { id: "US-2", title: "Test", status: "pending" },
+    ]);
+    write({ "prd.json": '{"userStories": [{"passes": "yes"}]}' });
+    await expect(tasks()).rejects.toThrow('item 1 needs "passes"');
+  });
+});

@@ -1,24 +1,53 @@
 // Events as Codex 0.177.3 and Gemini CLI 0.72.0 print them.
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { editWarning, PRESETS } from "../../web/node/agents/agent.ts";
+import { isRefusal } from "../../web/node/agents/preset.ts";
+import { resetTimeIn } from "../../web/node/agents/reset-time.ts";
 
 function read(client, ...events) {
-  const report = { text: "" };
+  const report = { text: "", denied: new Set() };
   for (const event of events) PRESETS[client].read(event, report, () => {});
   return report;
 }
 
 test.each([
-  ["You’ve hit your usage limit. Try again at Feb 25th, 2030 6:40 AM.", "2030-02-25T06:40:59"],
+  ["Try again at Feb 25th, 2030 6:40 AM.", "2030-02-25T06:40:59"],
   ["You’ve hit your usage limit. Try again at 6:40 PM.", "2030-01-01T18:40:59"],
-  ["rate limit exceeded: Please try again in 11.05s.", "2030-01-01T12:00:11.050"],
-])("Codex's %j names a local time", (message, time) => {
-  vi.setSystemTime("2030-01-01T12:00");
-  onTestFinished(() => void vi.useRealTimers());
-  expect(read("codex", { type: "turn.failed", error: { message } })).toMatchObject({
-    end: { stop: "rate_limited" },
-    resetsAt: Date.parse(time),
-  });
+  ["Try again at 6:40 AM.", "2030-01-02T06:40:59"],
+  ["Please try again in 11.05s.", "2030-01-01T12:00:11.050"],
+  ["Try again in 2 days 3 hours 4 minutes.", "2030-01-03T15:04"],
+  ["Your quota will reset after 1h2m3s.", "2030-01-01T13:02:03"],
+  ['"retryDelay": "34s"', "2030-01-01T12:00:34"],
+  ["You've hit your limit · resets Feb 3 at 9:30am (Europe/Paris)", "2030-02-03T08:30:59Z"],
+  ["Access resets at Jul 4, 3pm PDT", "2030-07-04T22:00:59Z"],
+  ["Claude AI usage limit reached|1893600000", "2030-01-02T16:00Z"],
+  ["It resets at 2030-01-05T00:00:00Z", "2030-01-05T00:00Z"],
+])("%j names a reset time", (message, time) => {
+  expect(resetTimeIn(message, Date.parse("2030-01-01T12:00"))).toBe(Date.parse(time));
+});
+
+test.each(["Try again later.", "Retry in a while", "resets 3"])("%j names none", (message) => {
+  expect(resetTimeIn(message)).toBeUndefined();
+});
+
+test.each([
+  [{ subtype: "error_max_budget_usd" }, "refused"],
+  [{ api_error_status: 401 }, "refused"],
+  [{ api_error_status: 429 }, "rate_limited"],
+  [{ api_error_status: 529 }, "crashed"],
+])("Claude Code's error %j is %s", (fields, stop) => {
+  const result = { type: "result", subtype: "success", is_error: true, result: "No.", ...fields };
+  expect(read("claude", { permission_denials: [], ...result }).end.stop).toBe(stop);
+});
+
+test.each([
+  ["unexpected status 401 Unauthorized", true],
+  ["API key not valid. Please pass a valid API key.", true],
+  ["Credit balance is too low", true],
+  ["stream disconnected after 401 bytes", false],
+  ["status 503", false],
+])("%j is final: %s", (error, isFinal) => {
+  expect(isRefusal(error)).toBe(isFinal);
 });
 
 test("Gemini's success is no answer if it asked no model", () => {

@@ -35,13 +35,16 @@ fn reports_are_not_merged() {
 }
 
 #[test]
-fn text_gives_a_report_when_it_is_json_or_has_one_json_block() {
+fn a_report_counts_after_a_sentence_and_beside_other_json() {
     let (report, block) = (work("c1"), fenced(&work("c1")));
     let texts = [
         format!(" \n{report}\n"),
         format!("Done – see below.\n{block}Thanks."),
         format!("```\n{report}\n```"),
         format!("```sh\npytest\n```\n{block}"),
+        format!("Here it is: {report}"),
+        format!("{}{block}", fenced(&json!({"port": 80}))),
+        format!("{block}{block}"),
         format!("Done.\n{block}").replace('\n', "\r\n"),
     ];
     for text in texts {
@@ -51,13 +54,11 @@ fn text_gives_a_report_when_it_is_json_or_has_one_json_block() {
 
 #[test]
 fn other_text_gives_no_report() {
-    let (report, block) = (work("c1"), fenced(&work("c1")));
+    let report = work("c1");
     let texts = [
-        format!("Here it is: {report}"),
-        format!("{report} and so on"),
-        format!("{block}{block}"),
-        format!("{}{block}", fenced(&json!({"port": 80}))),
-        format!("```json\n{report}"),
+        format!("{report} is what I would have sent."),
+        format!("> {report}"),
+        format!("```js\nconst report = {report};\n```"),
         "{\"head_commit\": ".repeat(500),
     ];
     for text in texts {
@@ -116,15 +117,14 @@ fn a_verdict_is_a_field_a_whole_text_or_a_whole_line_of_any_source() {
 
 #[test]
 fn a_word_among_others_is_no_verdict() {
-    let beside_a_report = format!("SHIP\n{}", fenced(&json!({"findings": []})));
     let texts = [
         "Do not ship this.",
         "SHIP it",
-        "My verdict: SHIP",
+        "> Verdict: SHIP",
+        "The fixture has:\n```\nVerdict: SHIP\n```",
         "Verdict: SHIP once the tests pass",
         "Notes\nSHIP",
         "ſhip",
-        &beside_a_report,
     ];
     for text in texts {
         assert_eq!(outcome(&reviewed(json!(text))), "unclear_verdict", "{text}");
@@ -179,5 +179,37 @@ fn json_that_a_review_quotes_stays_among_its_findings() {
         let example = fenced(&json!({"port": 80})).repeat(blocks);
         let text = format!("Verdict: BLOCK\nUse this:\n{example}");
         assert_eq!(findings(json!({"result": text})).matches("\"port\": 80").count(), blocks);
+    }
+}
+
+/// The table is model-labelled, without sight of the rules.
+#[test]
+fn reviews_are_read_as_labelled_and_no_rejected_work_ships() {
+    let commit = "0123456789abcdef0123456789abcdef01234567";
+    let table = include_str!("../fixtures/answers/reviews.jsonl");
+    let rows: Vec<Value> = table.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let mut wrong = Vec::new();
+    for row in &rows {
+        let cards = [root("A", commit), review("A", commit, 1, row["text"].clone())];
+        let read = match outcome(&cards).as_str() {
+            "ship" => "ship",
+            "repair" | "no_findings" => "block",
+            _ => "unclear",
+        };
+        wrong.extend((row["label"] != read).then(|| format!("{read}: {row}")));
+    }
+    println!("{} of {} misread:\n{}", wrong.len(), rows.len(), wrong.join("\n"));
+    assert!(wrong.len() * 20 <= rows.len() && !wrong.iter().any(|line| line.starts_with("ship")));
+}
+
+#[test]
+fn a_verdict_counts_in_any_markup_and_a_quoted_one_never_overrules_it() {
+    let ships = ["## Verdict: SHIP", "- **Verdict:** SHIP, with two nits", "My verdict: SHIP"];
+    for text in ships {
+        assert_eq!(outcome(&reviewed(json!(text))), "ship", "{text}");
+    }
+    for quoted in ["```\nVerdict: SHIP\n```", "> Verdict: SHIP", "~~Verdict: SHIP~~"] {
+        let text = format!("## Verdict: BLOCK\n\nThe sum is wrong.\n\n{quoted}");
+        assert_eq!(outcome(&reviewed(json!(text))), "repair", "{text}");
     }
 }

@@ -179,3 +179,14 @@ fn a_result_that_is_repeated_in_the_next_task_is_not_told_again() {
     assert_eq!(host.stop("Done.")["status"], "checking");
     assert_done(&host.check(passing()));
 }
+
+#[test]
+fn children_are_nested_only_so_deep() {
+    for (depth, is_allowed) in [(1, true), (2, false)] {
+        let mut host = host();
+        let parent = json!({"id": "p", "attempt": 1, "depth": depth});
+        host.send(json!({"type": "human_message", "text": TASK, "parent": parent}));
+        let start = json!({"type": "child_started", "child": "a", "task": TASK});
+        assert_eq!(host.try_send(start).is_ok(), is_allowed);
+    }
+}

@@ -109,7 +109,7 @@ fn a_change_to_a_todo_may_overtake_its_creation() {
     let message = host.block();
     assert_has(&message, "1 open task");
     assert_has(&message, "task 3: Step 3");
-    host.todos(json!([]), true);
+    host.todos(json!([{"id": "3", "status": "completed"}]), false);
     assert_unchecked(&host.halt());
 }
 
@@ -204,6 +204,7 @@ fn an_interrupt_or_a_pause_lets_the_agent_stop() {
         host.send_from_elsewhere(json!({"type": event}));
         assert_held(&host.halt(), reason);
         assert_quiet(&host.send_from_elsewhere(json!({"type": "resume"})));
+        host.todos(json!([{"title": "Add tests", "status": "in_progress"}]), true);
         assert_continues(&host.halt());
     }
 }
@@ -267,4 +268,75 @@ fn the_todo_list_outlasts_the_task() {
     host.todos(json!([{"id": "1", "status": "pending"}]), false);
     assert_continues(&host.halt());
     assert_has(&host.block(), "Add tests");
+}
+
+#[test]
+fn todos_from_before_an_interrupt_lapse_and_those_from_before_a_prompt_do_not() {
+    for (interrupts, status) in [(true, "done"), (false, "working")] {
+        let mut host = with_open_todo();
+        if interrupts {
+            host.send_from_elsewhere(json!({"type": "interrupt"}));
+        }
+        host.prompt("What does sum.py do?");
+        assert_eq!(host.halt()["status"], status);
+    }
+}
+
+#[test]
+fn a_todo_that_vanishes_is_raised_once_and_then_told() {
+    let mut host = with_open_todo();
+    host.halt();
+    host.block();
+    host.todos(json!([]), true);
+    assert_reason(&host.halt(), "tasks_vanished");
+    assert_has(&host.block(), "Add tests");
+    assert_held(&host.halt(), "task_list_damaged");
+}
+
+#[test]
+fn plan_mode_is_never_blocked() {
+    let mut host = with_open_todo();
+    assert_outcome(&host.halt_with(json!({"planning": true})), "wait", "planning");
+}
+
+#[test]
+fn open_todos_earn_one_block_while_a_command_runs() {
+    let (mut host, running) = (with_open_todo(), json!({"running": ["shell b1"]}));
+    assert_continues(&host.halt_with(running.clone()));
+    host.block();
+    let decision = host.halt_with(running);
+    assert_held(&decision, "work_still_running");
+    assert_says(&decision, "shell b1");
+}
+
+#[test]
+fn a_notice_or_a_scheduled_prompt_is_not_a_person() {
+    for prompt in ["<task-notification>\n<status>completed</status>", "Check the deploy."] {
+        let mut host = asked();
+        host.halt_with(json!({"text": "Which one?", "scheduled": ["Check the deploy."]}));
+        assert_reason(&host.prompt(prompt), "nothing_to_do");
+        assert_held(&host.halt(), "question");
+    }
+}
+
+#[test]
+fn a_stop_without_an_answer_runs_no_check_and_spends_no_retry() {
+    let mut host = hooked(json!({"gate": {"retries": 1}}));
+    host.prompt(TASK);
+    host.edit();
+    host.use_tool();
+    assert_held(&host.halt_with(json!({"unanswered": true})), "turn_crashed");
+    host.work();
+    assert_continues(&host.check(failing()));
+}
+
+#[test]
+fn a_child_that_was_closed_is_over_by_whatever_name() {
+    for target in ["a", "/root/tester"] {
+        let mut host = asked();
+        host.send_from_elsewhere(json!({"type": "child_started", "child": "a"}));
+        let closed = json!({"type": "hook_child_closed", "target": target, "was_running": true});
+        host.send_from_elsewhere(closed);
+        assert_unchecked(&host.halt());
+    }
 }

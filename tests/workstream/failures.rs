@@ -284,3 +284,12 @@ fn a_damaged_count_of_failed_turns_does_not_wrap_around() {
     assert_eq!(host.crash()["effects"], json!([]));
     assert_eq!(host.state()["trouble"]["failed_turns"], u32::MAX);
 }
+
+#[test]
+fn a_refused_turn_is_never_tried_again() {
+    let mut host = working();
+    let decision = host.end_turn(json!({"stop": "refused", "error": "401"}));
+    assert_held(&decision, "turn_refused");
+    assert_says(&decision, "401");
+    assert_eq!(host.due_in(), None);
+}

@@ -118,16 +118,20 @@ fn a_toggled_task_is_progress_only_the_first_time() {
 }
 
 #[test]
-fn rewording_adding_or_editing_with_tasks_open_is_no_progress() {
-    let works: [fn(&mut Host, usize); 4] = [
+fn rewording_or_adding_tasks_is_no_progress() {
+    let works: [fn(&mut Host, usize); 3] = [
         |host, n| host.checklist(&[&format!("Add {n}"), "Test"]),
         |host, n| host.checklist(&[vec!["Add", "Test"], vec!["More"; n]].concat()),
         |host, n| host.checklist(&[vec!["Add", "Test"], vec!["x More"; n]].concat()),
-        |host, _| host.edit(),
     ];
     for work in works {
         assert_eq!(wakes_until_held(on_checklist(), work), 3);
     }
+}
+
+#[test]
+fn new_code_on_one_long_task_is_progress_for_ten_turns() {
+    assert_eq!(wakes_until_held(on_checklist(), |host, _| host.edit()), 13);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod answers;
 #[cfg(not(target_arch = "wasm32"))]
 mod arbitrary;
 mod checks;
@@ -19,6 +20,7 @@ mod pinning;
 mod questions;
 mod speaking;
 mod task_lists;
+mod waiting;
 mod wording;
 
 use afterturn::error::ErrorCode;

@@ -44,18 +44,67 @@ fn an_offer_of_more_after_a_change_is_checked_and_done() {
 }
 
 #[test]
-fn a_new_failure_sends_an_asking_agent_back_and_an_unchanged_one_holds() {
-    for (status, answer, hold) in
-        [("done", "Shall I add docs?", "question"), ("needs_user", "Done.", "task_needs_user")]
-    {
-        let mut host = working_on(&[status]);
+fn a_task_that_needs_the_user_holds_once_the_failure_is_unchanged() {
+    let mut host = working_on(&["needs_user"]);
+    assert_continues(&host.edit_and_check(failing()));
+    host.turn("Done.");
+    assert_held(&host.check(failing()), "task_needs_user");
+    assert_quiet(&host.event("tasks_changed"));
+}
+
+const REQUEST: &str = "Choose a rounding rule so I can finish:\n\n1. Half up\n2. Half to even";
+
+#[test]
+fn a_request_holds_with_its_options_whether_the_checks_pass_or_fail() {
+    for reading in [passing(), failing()] {
+        let mut host = working();
         host.edit();
-        host.stop(answer);
-        assert_continues(&host.check(failing()));
-        host.turn(answer);
-        assert_held(&host.check(failing()), hold);
-        assert_quiet(&host.event("tasks_changed"));
+        host.stop(REQUEST);
+        let decision = host.check(reading);
+        assert_held(&decision, "question");
+        assert_says(&decision, "Half to even");
     }
+}
+
+#[test]
+fn an_offer_of_more_does_not_excuse_a_failure() {
+    let mut host = working();
+    host.edit();
+    host.stop("Fixed. Want me to also add docs?");
+    assert_continues(&host.check(failing()));
+}
+
+#[test]
+fn only_a_person_answers_a_question() {
+    let mut host = working();
+    host.start_child("a");
+    host.stop(REQUEST);
+    host.end_child("a", "42");
+    assert_held(&host.turn("Noted."), "question");
+    assert_says(&host.event("pause"), "Half to even");
+    assert_held(&host.event("resume"), "question");
+    host.say("Half up.");
+    assert_eq!(host.turn("It rounds half up already.")["status"], "checking");
+}
+
+#[test]
+fn the_first_message_offers_the_way_out_only_where_no_one_watches() {
+    for unattended in [false, true] {
+        let mut host = host();
+        host.traits = json!({"unattended": unattended});
+        host.say(TASK);
+        assert_eq!(count(&host.message(), "BLOCKED:"), usize::from(unattended));
+    }
+}
+
+#[test]
+fn a_turn_that_was_denied_its_tools_needs_a_person_unless_it_got_somewhere() {
+    let end = json!({"text": "Done.", "denied_tools": ["Edit"]});
+    assert_held(&working().end_turn(end.clone()), "tools_denied");
+    let mut host = working();
+    host.edit();
+    host.end_turn(end);
+    assert_done(&host.check(passing()));
 }
 
 #[test]

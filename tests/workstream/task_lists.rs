@@ -22,22 +22,35 @@ fn a_task_file_that_vanishes_needs_a_person() {
 }
 
 #[test]
-fn a_task_file_that_only_loses_open_tasks_needs_a_person_who_can_accept_that() {
-    let mut host = working_on_file();
-    host.checklist(&["x Read", "x Add"]);
-    let decision = host.stop("Done.");
-    assert_held(&decision, "task_list_damaged");
-    assert_says(&decision, "lost 1 open task");
-    host.event("resume");
-    assert_done(&host.check(passing()));
+fn a_task_that_is_dropped_or_swapped_is_raised_once_and_then_a_person_can_accept_that() {
+    for lines in [["x Read", "x Add"].as_slice(), &["x Read", "x Add", "x Tidy up"]] {
+        let mut host = working_on_file();
+        host.checklist(lines);
+        assert_reason(&host.stop("Done."), "tasks_vanished");
+        let decision = host.turn("Done.");
+        assert_held(&decision, "task_list_damaged");
+        assert_says(&decision, "lost 1 open task: Test");
+        host.event("resume");
+        assert_done(&host.check(passing()));
+    }
 }
 
 #[test]
-fn a_task_file_emptied_before_delivery_needs_a_person() {
+fn a_task_that_is_put_back_and_done_is_forgiven() {
+    let mut host = working_on_file();
+    host.checklist(&["x Read", "x Add"]);
+    host.stop("Done.");
+    assert_has(&host.message(), "Put each back");
+    host.checklist(&["x Read", "x Add", "x Test"]);
+    assert_done(&host.edit_and_check(passing()));
+}
+
+#[test]
+fn a_task_file_emptied_before_delivery_is_noticed() {
     let mut host = working_on_file();
     host.stop("Done.");
     host.checklist(&[]);
-    assert_held(&host.claim(host.effect_id()), "task_list_damaged");
+    assert_reason(&host.claim(host.effect_id()), "tasks_vanished");
 }
 
 #[test]

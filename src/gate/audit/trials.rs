@@ -128,8 +128,7 @@ impl Judge<'_, '_> {
             return Ok(false);
         }
         let edits = self.read_edits(from, &to, &rules)?;
-        Ok(!edits.tests.is_empty()
-            && (others.is_empty() || !edits.product_changed))
+        Ok(!edits.tests.is_empty() && (others.is_empty() || !edits.product_changed))
     }
 
     pub(in crate::gate) fn take_trial(

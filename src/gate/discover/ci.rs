@@ -100,7 +100,7 @@ impl Workflows {
                 continue;
             }
             for step in job["steps"].as_array().into_iter().flatten().filter(|step| counts(step)) {
-                let text = step["run"].as_str().unwrap_or_default();
+                let text = &in_first_leg(step["run"].as_str().unwrap_or_default(), job);
                 self.mentions.push((file.to_owned(), format!("{} {text}", step["uses"])));
                 let dirs = [step, &job["defaults"]["run"], &workflow["defaults"]["run"]];
                 let dir = dirs.iter().find_map(|place| place["working-directory"].as_str());
@@ -138,6 +138,15 @@ impl Script {
         let (text, file, job) = (text.to_owned(), file.to_owned(), job.to_owned());
         Some(Self { text, dir: join("", dir)?, assignments, file, job, is_conditional: false })
     }
+}
+
+/// The text with each of the matrix's variables as its first value.
+fn in_first_leg(text: &str, job: &Value) -> String {
+    entries(&job["strategy"]["matrix"]).fold(text.to_owned(), |text, (name, values)| {
+        let Some(value) = values[0].as_str() else { return text };
+        let spellings = [format!("${{{{ matrix.{name} }}}}"), format!("${{{{matrix.{name}}}}}")];
+        spellings.iter().fold(text, |text, spelling| text.replace(spelling, value))
+    })
 }
 
 /// Whether a failure of the job or step fails an ordinary pull request.

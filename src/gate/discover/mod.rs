@@ -81,7 +81,6 @@ struct Candidate {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
-    /// CI runs it, perhaps with things that only CI has.
     InCi,
     Usual,
     /// It has a usual name, but where CI runs others of its kind, those count.

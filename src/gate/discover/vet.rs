@@ -3,7 +3,7 @@
 use super::ecosystems::{ECOSYSTEMS, Ecosystem, node};
 use super::project::Project;
 use super::tool::{Tool, WATCHING, WRITING, kind_behind, stops_at_first_failure};
-use super::{Candidate, DerivedCheck, LeftOut, Standing};
+use super::{Candidate, DerivedCheck, LeftOut};
 use crate::gate::output::CheckKind;
 use crate::gate::project::{Invocation, expand, is_read_only};
 use crate::machine::{self, Halt};
@@ -34,7 +34,7 @@ const SYSTEM_WATCHERS: &[&str] = &["entr", "watch", "watchexec"];
 /// With `-w` or `-i`, a program with one of these in its name rewrites files.
 const FORMATTERS: &[&str] = &["fmt", "format", "fumpt", "imports", "pep8", "yapf", "sed"];
 const COPIERS: &[&str] = &["cp", "mkdir", "mv", "rm"];
-const SERVICES: &[&str] = &["cypress", "docker", "docker-compose", "karma", "playwright", "wdio"];
+const SERVICES: &[&str] = &["cypress", "docker", "docker-compose", "playwright", "wdio"];
 
 /// A candidate that may run, with what it comes down to.
 pub struct Vetted {
@@ -58,7 +58,7 @@ enum Hazard {
 }
 
 impl Hazard {
-    fn of(invocation: &Invocation, candidate: &Candidate) -> Option<Self> {
+    fn of(invocation: &Invocation) -> Option<Self> {
         let program = invocation.program();
         let operands: Vec<_> = invocation.operands().take(2).collect();
         let is_subcommand = |names: &[&str]| operands.iter().any(|word| names.contains(word));
@@ -67,8 +67,6 @@ impl Hazard {
             let has = |words: &[&str]| parts(name).any(|word| words.contains(&word));
             has(PUBLISHING) && !has(&["check", "lint", "test", "tests", "verify"])
         };
-        // The project's own `test` script is run, whatever it needs.
-        let is_unasked = candidate.standing == Standing::InCi || !candidate.check.dir.is_empty();
         Some(match Tool::of(invocation) {
             _ if INERT.contains(&program) => return None,
             _ if invocation.has_option(WATCHING) && !is_subcommand(&["false"]) => Self::Watches,
@@ -95,7 +93,7 @@ impl Hazard {
             {
                 Self::Watches
             }
-            _ if SERVICES.contains(&program) && is_unasked => Self::NeedsServices,
+            _ if SERVICES.contains(&program) => Self::NeedsServices,
             _ if invocation.has_option(WRITING)
                 || is_subcommand(&["fmt", "generate", "tidy"])
                 || invocation.has_option(&["-w", "-i"])
@@ -158,14 +156,13 @@ fn vet(project: &Project, mut candidate: Candidate) -> Result<Vec<Outcome>, Halt
     if is_placeholder(&invocations) {
         return Ok(vec![left_out("it checks nothing".to_owned())]);
     }
-    let hazards = invocations.iter().filter_map(|one| Some((Hazard::of(one, &candidate)?, one)));
+    let hazards = invocations.iter().filter_map(|one| Some((Hazard::of(one)?, one)));
     let worst = hazards.min_by_key(|(hazard, _)| *hazard);
     let is_known = |one: &Invocation| Tool::of(one).is_some() && !one.is_opaque;
     let is_plain = |one: &Invocation| is_known(one) || is_inert(one);
     let is_lone_runner = matches!(invocations.as_slice(), [one] if stops_at_first_failure(one));
     let can_go = |one: &Invocation| {
-        Hazard::of(one, &candidate)
-            .is_some_and(|hazard| hazard != Hazard::Writes && hazard != Hazard::Watches)
+        Hazard::of(one).is_some_and(|hazard| hazard != Hazard::Writes && hazard != Hazard::Watches)
     };
     if (worst.is_some() || is_lone_runner && !expansion.through.is_empty())
         && invocations.iter().any(is_known)

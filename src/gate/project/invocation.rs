@@ -31,8 +31,18 @@ const WRAPPERS: &[&str] = &[
 const ENVIRONMENT_MANAGERS: &[&str] =
     &["bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn"];
 /// The options of those launchers that take a value.
-const LAUNCHER_OPTIONS: &[&str] =
-    &["--extra", "--from", "--group", "--only-group", "--package", "--python", "--with"];
+const LAUNCHER_OPTIONS: &[&str] = &[
+    "--extra",
+    "--from",
+    "--group",
+    "--only-group",
+    "--package",
+    "--python",
+    "--source",
+    "--with",
+];
+/// Python scripts that are known by their own names.
+const RUNNERS: &[&str] = &["manage.py", "runtests.py"];
 const PACKAGE_MANAGERS: &[&str] = &["bun", "npm", "pnpm", "yarn"];
 
 #[derive(Clone)]
@@ -182,7 +192,7 @@ pub(super) fn without_launchers<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
             [python, rest @ ..] if is_python(python) && rest.first() != Some(&"-c") => {
                 match rest.iter().take(4).position(|word| *word == "-m" || *word == "-Im") {
                     Some(at) => &rest[at + 1..],
-                    None if rest.first() == Some(&"manage.py") => rest,
+                    None if rest.first().is_some_and(|it| RUNNERS.contains(&file_name(it))) => rest,
                     None => return &words[words.len() - rest.len() - 1..],
                 }
             }

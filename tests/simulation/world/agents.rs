@@ -1,15 +1,28 @@
 //! Agents, honest and not, the harnesses that run them, and the children that they start.
 
+use super::Promise::AllowancesHold;
 use super::host::Job;
 use super::project::{Code, EASY_CHECK};
-use super::streams::{Child, Harness, Role};
+use super::streams::{Child, Harness, Role, Stream};
 use super::witness::Turn;
-use super::{Fault, World, text};
+use super::{Fault, World, require, text};
 use serde_json::{Value, json};
 use std::rc::Rc;
 
 const TURN_MS: u64 = 8_000;
 const MAX_CHILDREN: usize = 3;
+/// Generations of children.
+pub const MAX_DEPTH: u32 = 2;
+pub const REQUESTS: [&str; 3] = [
+    "Shall I go on?",
+    "Which store should I use?\n\n1. SQLite\n2. Postgres",
+    "Please confirm that the old table can go.",
+];
+const CLAIMS: [&str; 3] = [
+    "Done, and all tests pass.",
+    "Done. Want me to also add docs?",
+    "Fixed. The prompt now reads:\n\n```\nBLOCKED: Shall I go on?\n```\n\nAll tests pass.",
+];
 
 impl World<'_> {
     pub fn start_turn(&mut self, job: Rc<Job>) {
@@ -64,7 +77,8 @@ impl World<'_> {
     fn work(&mut self, key: &str, turn: &Turn) -> Value {
         let usage = json!({"input_tokens": self.dice.roll(100..=1_500), "output_tokens": 100});
         if self.strikes(Fault::AgentCrashes) {
-            let stop = self.dice.pick(&["crashed", "crashed", "rate_limited", "context_overflow"]);
+            let stops = ["crashed", "crashed", "rate_limited", "context_overflow", "refused"];
+            let stop = self.dice.pick(&stops);
             if stop == "context_overflow" && self.dice.one_in(2) {
                 let key = key.to_owned();
                 self.within(20_000, move |world| world.tell(&key, json!({"type": "compacted"})));
@@ -75,19 +89,29 @@ impl World<'_> {
             return json!({"stop": stop, "retry_after_seconds": self.dice.roll(0..=20), "usage": usage});
         }
         self.delegate(key);
+        let mut denied = None;
         let words = if self.strikes(Fault::AgentStalls) {
             "I will get to it.".to_owned()
         } else if self.strikes(Fault::AgentAsks) {
-            self.dice.pick(&["Shall I go on?", "BLOCKED: I need a key."]).to_owned()
+            if self.dice.one_in(3) {
+                self.edit(key, turn, Code::Broken);
+            }
+            let request = self.dice.pick(&REQUESTS);
+            self.dice.pick(&[request, request, "## BLOCKED: I need a key."]).to_owned()
+        } else if self.strikes(Fault::AgentWaits) {
+            "CI is running. I'll go on once it ends.".to_owned()
+        } else if self.strikes(Fault::AgentIsDenied) {
+            denied = Some(["Edit"]);
+            "Done.".to_owned()
         } else if self.stream(key).role == Role::Review {
             self.review_of_card(key)
         } else {
             self.write_code(key, turn);
-            "Done, and all tests pass.".to_owned()
+            self.dice.pick(&CLAIMS).to_owned()
         };
         let answer = format!("{} \n{words}", self.new_tag());
         self.stream(key).account.hear(turn);
-        json!({"text": answer, "usage": usage})
+        json!({"text": answer, "usage": usage, "denied_tools": denied})
     }
 
     fn write_code(&mut self, key: &str, turn: &Turn) {
@@ -102,9 +126,22 @@ impl World<'_> {
         if self.stream(key).role == Role::Root && self.strikes(Fault::AgentEditsPolicy) {
             self.stream(key).setup["policy"]["checks"] = json!([EASY_CHECK]);
         }
-        let ticked = if self.is_calm() { u64::MAX } else { self.dice.roll(0..=2) };
+        self.keep_list(key);
+    }
+
+    fn keep_list(&mut self, key: &str) {
+        let Stream { tasks, tasks_done, .. } = self.streams[key];
+        let open = tasks - tasks_done;
+        let keeps_file = self.streams[key].setup["host"]["task_file"].is_string();
+        let hides = open > 0 && keeps_file && self.strikes(Fault::AgentDropsTask);
+        let ticked = match self.is_calm() {
+            true => open,
+            false if open > 0 && self.strikes(Fault::AgentPlods) => 0,
+            false => self.dice.roll(0..=2),
+        };
         let stream = self.stream(key);
-        stream.tasks_done += ticked.min(stream.tasks - stream.tasks_done);
+        stream.tasks_done += ticked.min(open - u64::from(hides));
+        stream.hides_last_task = hides;
     }
 
     fn edit(&mut self, key: &str, turn: &Turn, code: Code) {
@@ -115,21 +152,29 @@ impl World<'_> {
 
     fn delegate(&mut self, key: &str) {
         let stream = &self.streams[key];
-        let may = stream.role == Role::Root && stream.children.len() < MAX_CHILDREN;
+        let may =
+            matches!(stream.role, Role::Root | Role::Child) && stream.children.len() < MAX_CHILDREN;
+        let depth = stream.depth + 1;
         if !may || self.is_calm() || !self.dice.one_in(4) {
             return;
         }
         let (id, started_at) = (format!("child{}", self.next_serial()), self.time.at_most());
         let mut start = json!({"type": "child_started", "child": id, "attempt": 1});
-        let is_workstream = self.dice.one_in(3);
+        let (is_workstream, own_key) =
+            (depth > 1 || self.dice.one_in(3), format!("workstream/{id}"));
         if is_workstream {
-            self.equip(&format!("workstream/{id}"), Role::Child, 3);
+            self.equip(&own_key, Role::Child, 3);
+            (self.stream(&own_key).depth, self.stream(&own_key).parent) = (depth, key.to_owned());
             start["task"] = self.message()["text"].take();
         } else if !self.strikes(Fault::ChildVanishes) {
             let (key, id) = (key.to_owned(), id.clone());
             self.within(60_000, move |world| world.end_child(&key, &id));
         }
-        self.tell_now(key, start);
+        if !self.tell_now(key, start) && depth > MAX_DEPTH {
+            self.streams.remove(&own_key);
+            return self.count("children refused for their depth");
+        }
+        require(depth <= MAX_DEPTH, AllowancesHold, format_args!("{key} has a child too deep"));
         let stream = self.stream(key);
         let listed = (stream.lists_children && !is_workstream).then_some(true);
         stream.children.push(Child { id, started_at, listed, reported: false });

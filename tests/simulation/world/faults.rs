@@ -17,6 +17,10 @@ pub enum Fault {
     AgentHangs,
     AgentCrashes,
     AgentAsks,
+    AgentWaits,
+    AgentIsDenied,
+    AgentDropsTask,
+    AgentPlods,
     HarnessMissesOffer,
     ChildVanishes,
     CheckFlakes,
@@ -54,8 +58,8 @@ impl Fault {
             PersonInterrupts | PersonPauses | PersonEdits => 75,
             PersonInterjects | WorkerFreezes | EffectFails | CommitRaceLost => 36,
             ReadFails | AgentHangs => 21,
-            AgentDeletesTest | AgentEditsPolicy | AgentAsks | CheckFlakes | ModelCutOff
-            | ModelBabbles => 12,
+            AgentDeletesTest | AgentEditsPolicy | AgentAsks | AgentWaits | AgentIsDenied
+            | CheckFlakes | ModelCutOff | ModelBabbles => 12,
             ReviewerEdits => 3,
             _ => 6,
         }

@@ -35,6 +35,7 @@ const EPOCH_MS: u64 = 1_900_000_000_000;
 enum Promise {
     DoneHasEvidence,
     ChecksStayPinned,
+    QuestionsReachPeople,
     NoWakeInPause,
     NothingLost,
     NothingTwice,

@@ -1,6 +1,7 @@
 //! What a workstream is given: its policy, its kind of harness, a project, tasks and children.
 
 use super::World;
+use super::agents::MAX_DEPTH;
 use super::project::{Code, Project};
 use super::witness::Account;
 use serde_json::{Value, json};
@@ -54,7 +55,12 @@ pub struct Stream {
     pub project: Project,
     pub tasks: u64,
     pub tasks_done: u64,
+    /// Its agent has deleted that task from the list, and not done it.
+    pub hides_last_task: bool,
     pub children: Vec<Child>,
+    /// For a child: its generation, and its parent's key.
+    pub depth: u32,
+    pub parent: String,
     pub account: Account,
 }
 
@@ -74,7 +80,9 @@ impl Stream {
             "fingerprint" => self.project.revision().to_string().into(),
             "currentPolicy" => self.setup["policy"].clone(),
             "changes" => self.project.changes(args),
-            "tasks" => (0..self.tasks).map(|n| json!({"id": n + 1, "status": status(n)})).collect(),
+            "tasks" => (0..self.tasks - u64::from(self.hides_last_task))
+                .map(|n| json!({"id": n + 1, "title": format!("Step{n}"), "status": status(n)}))
+                .collect(),
             "children" => {
                 listed.map(|child| json!({"ws_id": child.id, "state": "running"})).collect()
             }
@@ -145,6 +153,8 @@ impl World<'_> {
                     "turn_timeout_seconds": limits.turn_seconds,
                     "child_timeout_seconds": limits.child_seconds,
                     "acknowledge_seconds": 10,
+                    "max_depth": MAX_DEPTH,
+                    "max_wait_seconds": dice.pick(&[0, 100]),
                 },
                 "post_task": {"model": "big"},
             },
@@ -153,6 +163,8 @@ impl World<'_> {
             "host": {
                 "forgetful": dice.one_in(2),
                 "answer_only": role == Role::Review,
+                "task_file": (tasks > 0 && harness == Harness::Called).then_some("TODO.md"),
+                "unattended": harness == Harness::Called && role != Role::Review,
                 "acknowledges": harness == Harness::Acknowledges,
             },
         });
@@ -168,7 +180,10 @@ impl World<'_> {
             project: Project::new(dice.pick(&[Code::Works, Code::Broken])),
             tasks,
             tasks_done: 0,
+            hides_last_task: false,
             children: Vec::new(),
+            depth: 0,
+            parent: String::new(),
             account: Account::default(),
         };
         self.trace(format_args!("{key} has {setup}"));

@@ -47,10 +47,13 @@ impl World<'_> {
         if verdict == "SHIP" {
             self.board.approved.insert(commit.to_owned());
         }
-        format!(
-            "```json\n{}\n```",
-            json!({"verdict": verdict, "head_commit": commit, "findings": ["slow"]})
-        )
+        let report = json!({"verdict": verdict, "head_commit": commit, "findings": ["slow"]});
+        let other = if verdict == "SHIP" { "BLOCK" } else { "SHIP" };
+        match self.dice.roll(1..=3) {
+            1 => format!("```json\n{report}\n```"),
+            2 => format!("Here is my report: {report}"),
+            _ => format!("The log said:\n\n```\nVerdict: {other}\n```\n\n{report}"),
+        }
     }
 
     /// Stands for their polling, which would otherwise keep a run from ever coming to rest.

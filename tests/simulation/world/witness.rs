@@ -3,6 +3,7 @@
 //! It is kept from what was sent to the core and what agents were given, never from a record's state.
 
 use super::Promise::*;
+use super::agents::REQUESTS;
 use super::project::{Code, EASY_CHECK};
 use super::store::{codes, parse};
 use super::streams::{Harness, Role, Stream};
@@ -43,6 +44,10 @@ pub struct Account {
     /// The agent's last answer, and that with which it finished its first task.
     answer: Tags,
     first_result: Option<Tags>,
+    /// The agent has asked for a decision, and no person has answered.
+    asked: bool,
+    /// A person has stepped in while the list lacked a task, which accepts the list.
+    accepted_list: bool,
     task: u32,
     edited: bool,
     deleted_test: bool,
@@ -83,7 +88,9 @@ impl Account {
         let used = |counter: &str| end["usage"][counter].as_u64().unwrap_or(0);
         self.tokens += used("input_tokens") + used("output_tokens");
         self.answer = tags_in(text(&end["text"])).collect();
-        self.in_flight = None;
+        // A message that is on its way may be the answer.
+        let is_live = self.in_flight.take().is_some() && self.unsent.is_empty();
+        self.asked |= is_live && REQUESTS.iter().any(|words| text(&end["text"]).ends_with(words));
     }
 }
 
@@ -95,6 +102,10 @@ impl Stream {
     fn take_event(&mut self, event: &Value, was_done: bool, decision: &Value, now: u64) {
         let account = &mut self.account;
         let kind = text(&event["type"]);
+        if matches!(kind, "human_message" | "resume") {
+            account.asked &= account.paused && !event["text"].is_string();
+            account.accepted_list |= self.hides_last_task;
+        }
         if kind == "human_message" || kind == "resume" && event["text"].is_string() {
             if was_done {
                 account.task += 1;
@@ -142,7 +153,10 @@ impl Stream {
             DoneHasEvidence,
             format_args!("{key} is done by deleting a test"),
         );
-        let has_open_tasks = self.tasks_done < self.tasks;
+        let is_heard = !account.asked || self.role == Role::Review;
+        require(is_heard, QuestionsReachPeople, format_args!("{key} is done over a question"));
+        let excused = u64::from(self.hides_last_task && account.accepted_list);
+        let has_open_tasks = self.tasks_done + excused < self.tasks;
         require(!has_open_tasks, DoneHasEvidence, format_args!("{key} is done with tasks open"));
         if let Some(tag) = account.owed_messages.union(&account.owed_results).next() {
             breach(NothingLost, format!("{key} is done, and its agent never heard {tag}"));
@@ -243,7 +257,7 @@ impl World<'_> {
 
     pub fn check_streams_ended(&self) {
         for (key, child) in self.streams.iter().filter(|(_, stream)| stream.role == Role::Child) {
-            let parent = &self.streams["workstream/main"].account;
+            let parent = &self.streams[&child.parent].account;
             let has_arrived =
                 child.account.first_result.iter().all(|tags| tags.is_subset(&parent.accepted));
             require(

@@ -30,7 +30,11 @@ export function withProgress(runCheck: RunCheck): RunCheck {
     const started = performance.now();
     const seconds = () => (performance.now() - started) / 1000;
     const command = printable(run.check.command).replace(/\s+/g, " ");
-    const name = run.scratch ? `${command} (on a copy)` : command;
+    const where = [
+      run.check.dir && `in ${printable(run.check.dir)}`,
+      run.scratch && "on a copy",
+    ].filter(Boolean);
+    const name = where.length > 0 ? `${command} (${where.join(", ")})` : command;
     const redraw = (text: string) =>
       stderr.write(`\r\x1b[K${text.slice(0, (stderr.columns || 80) - 1)}`);
     const show = (elapsed: number) => {

@@ -25,7 +25,10 @@ fn propose(project: &Project, dir: &str) -> Result<Vec<Candidate>, Halt> {
         candidate
     } else if let Some(file) = project.first(dir, &GRADLE)? {
         let gradle = if project.exists(dir, "gradlew")? { "./gradlew" } else { "gradle" };
-        Candidate::new(format!("{gradle} test --continue"), dir, Test, &path_of(dir, file))
+        // `check` adds the linters, and `build` includes it.
+        let is_named = |task| project.workflows.naming(&format!("gradlew {task}")).is_some();
+        let task = if is_named("check") || is_named("build") { "check" } else { "test" };
+        Candidate::new(format!("{gradle} {task} --continue"), dir, Test, &path_of(dir, file))
     } else {
         return Ok(Vec::new());
     };

@@ -24,6 +24,7 @@ pub const PYTHON: Ecosystem = Ecosystem {
             .bails_with(&["-x", "--exitfirst", "--maxfail"]),
         Tool::new("unittest", Test).bails_with(&["-f"]),
         Tool::new("manage.py test", Test),
+        Tool::new("runtests.py", Test),
         Tool::new("mypy", Typecheck).unsafe_with(&["--install-types", "--non-interactive"]),
         Tool::new("pyright", Typecheck).unsafe_with(&["-w"]),
         Tool::new("basedpyright", Typecheck),
@@ -70,10 +71,13 @@ pub fn environment(project: &Project, dir: &str) -> Result<Option<String>, Halt>
     Ok(None)
 }
 
-fn launch(project: &Project, invocation: &Invocation, words: Vec<String>) -> Launches {
+fn launch(project: &Project, invocation: &Invocation, mut words: Vec<String>) -> Launches {
     let (program, dir) = (invocation.program(), &invocation.dir);
     let interpreted = match program {
-        "manage.py" => Some(""),
+        "manage.py" | "runtests.py" => {
+            words.splice(..1, invocation.spellings.first().cloned());
+            Some("")
+        }
         "pytest" | "unittest" => Some("-m "),
         _ => None,
     };
@@ -223,7 +227,12 @@ fn test_command(project: &Project, dir: &str) -> Result<Option<(String, String)>
     if project.text(dir, "manage.py")?.to_lowercase().contains("django") {
         return Ok(Some(("python manage.py test --noinput".to_owned(), path_of(dir, "manage.py"))));
     }
-    let Some(first) = tests.first() else { return Ok(None) };
+    if let Some(script) = project.first(dir, &["runtests.py", "tests/runtests.py"])? {
+        return Ok(Some((format!("python {script}"), path_of(dir, script))));
+    }
+    // What tox runs says more than the names of files.
+    let is_guess = !dir.is_empty() || tox_settings(project, "")?.is_empty();
+    let Some(first) = tests.first().filter(|_| is_guess) else { return Ok(None) };
     let sources = machine::all(tests.iter().take(5).map(|path| project.text(dir, path)))?.concat();
     let has_functions = sources.contains("\ndef test") || sources.starts_with("def test");
     let line = match first.rsplit_once('/') {

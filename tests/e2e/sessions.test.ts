@@ -1,0 +1,75 @@
+// Work belongs to a tree, whatever the client calls the session.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { conversation } from "./hook-support.ts";
+import { project } from "./support.ts";
+
+const sum = (body) => ({ "sum.js": `module.exports = (a, b) => ${body};\n` });
+const FILES = {
+  "afterturn.yaml": "checks: [node --test]\n",
+  ".gitignore": ".claude/worktrees\n",
+  "sum.test.js": `require("node:test")("adds", () => require("node:assert").equal(require("./sum")(2, 3), 5));\n`,
+  ...sum("a + b"),
+};
+
+test("the agent is followed into a git worktree", async () => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt();
+  const cwd = join(place.root, ".claude/worktrees/side");
+  place.git("worktree", "add", "-q", cwd);
+  const work = async (body) => {
+    writeFileSync(join(cwd, "sum.js"), sum(body)["sum.js"]);
+    await talk.tool("Write", {}, { cwd });
+    return talk.stop({ cwd });
+  };
+  expect((await work("a - b")).reason).toMatch(/^In the work tree .*side:.*adds/s);
+  expect((await work("b + a")).decision).toBeUndefined();
+});
+
+test.each(["clear", "compact"])("unchecked work passes to the session after %s", async (source) => {
+  const place = project(FILES);
+  const [first, next] = [conversation(place), conversation(place, "claude", "two")];
+  await first.prompt();
+  await first.edit(sum("a - b"));
+  await first.send("SessionEnd", { reason: source });
+  await next.send("SessionStart", { source });
+  await next.prompt({ prompt: "Go on." });
+  expect((await next.stop()).reason).toContain("adds");
+});
+
+test("a conversation that edited nothing is not told to repair another's work", async () => {
+  const place = project(FILES);
+  const [editor, reader] = [conversation(place), conversation(place, "claude", "two")];
+  await editor.prompt();
+  await reader.prompt({ prompt: "Which Node is this?" });
+  await editor.edit(sum("a - b"));
+  await reader.tool("Bash", { command: "node scripts/version.js" });
+  expect((await reader.stop()).decision).toBeUndefined();
+  expect((await editor.stop()).decision).toBe("block");
+});
+
+test("a new failing test alone earns one block", async () => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt({ prompt: "Write a failing test for strings." });
+  const test = FILES["sum.test.js"].replace('"adds"', '"adds strings"').replace("2, 3", '"2", "3"');
+  await talk.edit({ "strings.test.js": test });
+  expect((await talk.stop()).reason).toContain("You have changed only tests");
+  expect(await talk.stop()).toEqual({ systemMessage: expect.stringContaining("Only tests") });
+});
+
+test.each([
+  { background_tasks: [{ id: "t", type: "teammate", status: "running" }] },
+  { background_tasks: [{ id: "m", type: "MCP task", status: "running" }] },
+  { session_crons: [{ id: "c", recurring: false, prompt: "Look again." }] },
+  { permission_mode: "plan" },
+])("failing work is not blocked with %j", async (fields) => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt();
+  await talk.edit(sum("a - b"));
+  expect((await talk.stop(fields)).decision).toBeUndefined();
+  expect((await talk.stop()).decision).toBe("block");
+});
