@@ -74,6 +74,16 @@ export class Step {
     run(replies: T.Reply[]): T.StepResult<T.Outcome>;
 }
 
+export class Survey {
+    free(): void;
+    [Symbol.dispose](): void;
+    constructor();
+    /**
+     * As for a `Step`.
+     */
+    run(replies: T.Reply[]): T.StepResult<T.Discovery>;
+}
+
 declare function __wbg_reset_state(): void;
 
 export function check_policy(policy: unknown): void;
@@ -82,6 +92,8 @@ export function check_policy(policy: unknown): void;
  * After a trap: the next call gets a fresh instance.
  */
 export function discard_instance(): void;
+
+export function edits_files(command: string): boolean;
 
 export function is_read_only(command: string): boolean;
 
@@ -124,12 +136,14 @@ export interface InitOutput {
     readonly __wbg_replay_free: (a: number, b: number) => void;
     readonly __wbg_residentnudges_free: (a: number, b: number) => void;
     readonly __wbg_step_free: (a: number, b: number) => void;
+    readonly __wbg_survey_free: (a: number, b: number) => void;
     readonly check_policy: (a: any) => [number, number];
     readonly comparison_add: (a: number, b: any) => [number, number];
     readonly comparison_add_failed_tests: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly comparison_finish: (a: number) => [number, number, number];
     readonly comparison_new: (a: any) => [number, number, number];
     readonly discard_instance: () => void;
+    readonly edits_files: (a: number, b: number) => number;
     readonly is_read_only: (a: number, b: number) => number;
     readonly is_source: (a: number, b: number) => number;
     readonly may_declare_tests: (a: number, b: number) => number;
@@ -155,6 +169,8 @@ export interface InitOutput {
     readonly step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
     readonly step_run: (a: number, b: any) => [number, number, number];
     readonly supervisor_settings: (a: any) => [number, number, number];
+    readonly survey_new: () => number;
+    readonly survey_run: (a: number, b: any) => [number, number, number];
     readonly view_record: (a: number, b: number, c: number, d: number) => [number, number, number];
     readonly view_summary: (a: number, b: number, c: number) => [number, number, number];
     readonly __wbindgen_malloc: (a: number, b: number) => number;

@@ -448,6 +448,48 @@ export class Step {
 }
 if (Symbol.dispose) Step.prototype[Symbol.dispose] = Step.prototype.free;
 
+export class Survey {
+    __destroy_into_raw() {
+        const ptr = this.__wbg_ptr;
+        this.__wbg_ptr = 0;
+        SurveyFinalization.unregister(this);
+        return ptr;
+    }
+    free() {
+        const ptr = this.__destroy_into_raw();
+        __wbg_call_guard();
+        wasm.__wbg_survey_free(ptr, 0);
+
+    }
+    constructor() {
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.survey_new();
+        this.__wbg_ptr = ret;
+        Object.defineProperty(this, '__wbg_inst', { value: __wbg_instance_id, writable: true });
+        SurveyFinalization.register(this, { ptr: ret, instance: __wbg_instance_id }, this);
+        return this;
+    }
+    /**
+     * As for a `Step`.
+     * @param {T.Reply[]} replies
+     * @returns {T.StepResult<T.Discovery>}
+     */
+    run(replies) {
+        if (this.__wbg_inst !== undefined && this.__wbg_inst !== __wbg_instance_id) {
+            throw new Error('Invalid stale object from previous Wasm instance');
+        }
+        let ret;
+        __wbg_call_guard();
+        ret = wasm.survey_run(this.__wbg_ptr, replies);
+        if (ret[2]) {
+            throw takeFromExternrefTable0(ret[1]);
+        }
+        return takeFromExternrefTable0(ret[0]);
+    }
+}
+if (Symbol.dispose) Survey.prototype[Symbol.dispose] = Survey.prototype.free;
+
 function __wbg_reset_state () {
     __wbg_instance_id++;
     cachedDataViewMemory0 = null;
@@ -478,6 +520,19 @@ export function check_policy(policy) {
 export function discard_instance() {
     __wbg_call_guard();
     wasm.discard_instance();
+}
+
+/**
+ * @param {string} command
+ * @returns {boolean}
+ */
+export function edits_files(command) {
+    const ptr0 = passStringToWasm0(command, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+    const len0 = WASM_VECTOR_LEN;
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.edits_files(ptr0, len0);
+    return ret !== 0;
 }
 
 /**
@@ -946,6 +1001,11 @@ const StepFinalization = (typeof FinalizationRegistry === 'undefined')
     ? { register: () => {}, unregister: () => {} }
     : new FinalizationRegistry(({ ptr, instance }) => {
     if (instance === __wbg_instance_id) wasm.__wbg_step_free(ptr, 1);
+});
+const SurveyFinalization = (typeof FinalizationRegistry === 'undefined')
+    ? { register: () => {}, unregister: () => {} }
+    : new FinalizationRegistry(({ ptr, instance }) => {
+    if (instance === __wbg_instance_id) wasm.__wbg_survey_free(ptr, 1);
 });
 
 function addToExternrefTable0(obj) {

@@ -36,6 +36,11 @@ export type Answer = { fact: string, args: string, value?: unknown, failure?: st
 
 export type Assertion = { text: string, strength: Strength, reach: Reach, };
 
+/**
+ * What a hook's reply should pass on.
+ */
+export type BackgroundNews = { for_person: string | null, notes: Array<Note>, for_agent: string | null, };
+
 export type BoardPlan = { actions: Array<Action>, 
 /**
  * Spawns whose card exists, but whose comment was lost.
@@ -117,7 +122,7 @@ export type CardEvent = { "type": "human_message", text: string, } | { "type": "
 /**
  * Why a verification was inconclusive.
  */
-export type Cause = "nothing_ran" | "tool_missing" | "workspace_unstable" | "checks_weakened";
+export type Cause = "nothing_ran" | "tool_missing" | "workspace_unstable" | "checks_weakened" | "run_incomplete";
 
 export type ChainEvent = { "type": "added", board: string, dir: string, title: string, body?: string, assignee?: string, goal_max_turns?: unknown, 
 /**
@@ -195,7 +200,23 @@ optional: boolean,
 /**
  * A glob, from `dir`, of the JUnit XML files that it writes.
  */
-report?: string, };
+report?: string, 
+/**
+ * Where a derived check was found, for a person.
+ */
+source?: string, 
+/**
+ * It may rewrite files, so it runs on a copy of the work tree.
+ */
+on_copy?: boolean, 
+/**
+ * In hooks, it runs after the stop has been answered.
+ */
+background?: boolean, 
+/**
+ * For one run: just these tests are wanted. The report's `passed` says which of them did.
+ */
+only?: Array<TestId>, };
 
 export type CheckKind = "test" | "typecheck" | "lint" | "build" | "smoke" | "runtime" | "manual";
 
@@ -203,7 +224,7 @@ export type CheckOrigin = "explicit" | "project" | "last_resort" | "built_in";
 
 export type CheckOutcome = "passed" | "failed" | "no_tests" | "tool_missing" | "timed_out" | "killed";
 
-export type CheckSettings = { command: string, kind?: CheckKind, dir?: string, paths?: Array<string>, timeout_seconds?: number, optional?: boolean, report?: string, };
+export type CheckSettings = { command: string, kind?: CheckKind, dir?: string, paths?: Array<string>, timeout_seconds?: number, optional?: boolean, report?: string, background?: boolean, };
 
 /**
  * A command alone, or with its settings.
@@ -265,7 +286,11 @@ export type DefinitionOfDone = { task_statement: string, status: GateStatus, con
 /**
  * Pinned when the task starts. The list can only grow.
  */
-verification_commands: Array<Check>, pending_items: Array<string>, completed_items: Array<string>, evidence: Array<Evidence>, 
+verification_commands: Array<Check>, 
+/**
+ * What looked like a check, and was not derived as one.
+ */
+left_out?: Array<LeftOut>, pending_items: Array<string>, completed_items: Array<string>, evidence: Array<Evidence>, 
 /**
  * This and the next two are sorted and hold no repeats.
  */
@@ -282,6 +307,22 @@ export type Delivery = { turn: DeliveryTurn,
 send: number | null, user_tag: string | null, text: string | null, entries: Array<QueueEntry>, };
 
 export type DeliveryTurn = "none" | "wake" | "interjection";
+
+export type DerivedCheck = { command: string, dir: string, kind: CheckKind, 
+/**
+ * Where it was found, for a person.
+ */
+source: string, optional: boolean, on_copy: boolean, report: string | null, };
+
+export type Discovery = { 
+/**
+ * In an order that works: builds first, and a package after those that it needs.
+ */
+checks: Array<DerivedCheck>, left_out: Array<LeftOut>, 
+/**
+ * The members of its workspaces.
+ */
+packages: Array<WorkspacePackage>, };
 
 /**
  * The process that drives a workstream.
@@ -313,6 +354,10 @@ deleted_with_code: Array<string>,
  * More was done than to add tests.
  */
 altered: boolean, 
+/**
+ * Code outside tests was changed.
+ */
+product_changed: boolean, 
 /**
  * A test file that no parser reads was changed, such as a snapshot.
  */
@@ -369,7 +414,7 @@ export type Escalation = "bad_stamp" | "unreadable" | "incomplete" | "unclear_ve
 
 export type Evidence = { command: string, dir: string, kind: CheckKind, origin: CheckOrigin, status: VerificationStatus, passed: boolean, skipped: boolean, 
 /**
- * It failed in the baseline too, with every test that fails now.
+ * It failed at the start too, with every test or finding that it fails with now.
  */
 preexisting: boolean, reading: Reading, };
 
@@ -414,6 +459,28 @@ export type FileStore = { name: string,
  * Null when it could not be read.
  */
 files: Array<string> | null, };
+
+/**
+ * All that a failed check complained of: its failing tests, or else a linter's or a compiler's
+ * findings without their line numbers. The host keeps the list, as it does for a report.
+ */
+export type Findings = { 
+/**
+ * What `missingTests` knows the list by.
+ */
+id: string, 
+/**
+ * By the tool's own summary, which also counts those that it did not print.
+ */
+count: number, 
+/**
+ * They point into files. Otherwise they are just the lines of the output.
+ */
+are_located: boolean, 
+/**
+ * The tool said that it stopped before the end.
+ */
+is_cut_short: boolean, };
 
 export type FinishedTask = { status: TaskOutcome, task: string, answer: string, 
 /**
@@ -497,7 +564,7 @@ when?: When,
  */
 baseline?: boolean, 
 /**
- * Accept work whose only failing tests also failed in the baseline.
+ * Accept work whose only failing tests and findings were there at the start.
  */
 accept_baseline_failures?: boolean, 
 /**
@@ -511,9 +578,13 @@ allow_test_changes?: Array<string>,
 /**
  * The notes that count as violations.
  */
-fail_on_notes?: Array<NoteCode>, files?: FileRoles, };
+fail_on_notes?: Array<NoteCode>, files?: FileRoles, 
+/**
+ * In a workstream, skip a check that has passed on the very same files within a day.
+ */
+reuse_passes?: boolean, };
 
-export type GateReason = "non_mutating_response_accepted" | "verification_passed" | "verification_no_new_failures" | "planned_artifacts_missing_continue" | "pending_items_continue" | "verification_failed_reentry" | "verification_failed_no_new_changes" | "verification_retry_budget_exhausted" | "verification_inconclusive" | "checks_weakened_reentry" | "checks_pinned" | "baseline_running" | "baseline_recorded" | "verification_pending" | "verification_stale" | "originals_running" | "violations_stand" | "checks_lost" | "activity_recorded";
+export type GateReason = "non_mutating_response_accepted" | "verification_passed" | "verification_no_new_failures" | "planned_artifacts_missing_continue" | "pending_items_continue" | "verification_failed_reentry" | "verification_failed_no_new_changes" | "verification_retry_budget_exhausted" | "verification_inconclusive" | "checks_weakened_reentry" | "checks_pinned" | "baseline_running" | "baseline_recorded" | "verification_pending" | "verification_stale" | "passes_reused" | "start_running" | "rerun_running" | "originals_running" | "violations_stand" | "checks_lost" | "activity_recorded";
 
 export type GateState = { definition: DefinitionOfDone, timeline: Array<TimelineEntry>, 
 /**
@@ -531,7 +602,15 @@ export type GateWork = { "type": "run_checks", purpose: Purpose, checks: Array<C
 /**
  * The copy to run them on, in place of the work tree.
  */
-scratch?: ScratchSpec, };
+scratch?: ScratchSpec, 
+/**
+ * What to give `rememberPasses`, unless the files change meanwhile.
+ */
+remember?: Remember, 
+/**
+ * It is left to a host that no one is waiting for.
+ */
+background?: boolean, };
 
 export type HandoffWork = { "type": "post_task", task_id: string, task: FinishedTask, };
 
@@ -542,7 +621,7 @@ export type HookEvent = { "type": "hook_prompt", text: string,
 /**
  * It was our own message before the host hid a secret in it.
  */
-echo?: boolean, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
+echo?: boolean, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_child_closed", target: string, was_running: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
 
 export type HookStop = { text: string, timeout_seconds: number, 
 /**
@@ -552,7 +631,23 @@ awaited: Array<string>,
 /**
  * From a client that echoes: the last prompt that a person really wrote.
  */
-prompt?: string, };
+prompt?: string, 
+/**
+ * Commands and monitors in the background, which may never end.
+ */
+running?: Array<string>, 
+/**
+ * The prompts that the client will send by itself, on a schedule.
+ */
+scheduled?: Array<string>, 
+/**
+ * The person has asked for a plan, and no changes.
+ */
+planning?: boolean, 
+/**
+ * The client stops although the model never answered.
+ */
+unanswered?: boolean, };
 
 /**
  * Facts about the host that never change, and so are no one's policy.
@@ -581,7 +676,11 @@ hooked?: boolean,
 /**
  * A turn is only on offer until a `turn_acknowledged` event takes it.
  */
-acknowledges?: boolean, };
+acknowledges?: boolean, 
+/**
+ * No one watches the first turn either, so its message offers `BLOCKED:` too.
+ */
+unattended?: boolean, };
 
 /**
  * The first, and the first after `done`, starts a task. During a turn it waits for the end.
@@ -685,6 +784,12 @@ wants_lease?: boolean, };
 
 export type LedgerWork = { "type": "write_board" };
 
+export type LeftOut = { command: string, source: string, 
+/**
+ * Follows "because".
+ */
+reason: string, };
+
 export type Link = { href: string, label: string, };
 
 export type MachineWork = { "type": "send", to: string, event: unknown, };
@@ -751,7 +856,7 @@ export type Note = { code: NoteCode, message: string, file?: string, test?: stri
  */
 before?: string, after?: string, };
 
-export type NoteCode = "fix_in_test" | "test_weakened" | "settings_relaxed" | "finding_suppressed" | "hard_coded" | "expectation_changed" | "feature_removed" | "tests_removed" | "suppression_added" | "policy_changed" | "original_tests_not_run" | "report_unreadable";
+export type NoteCode = "fix_in_test" | "test_weakened" | "settings_relaxed" | "finding_suppressed" | "hard_coded" | "expectation_changed" | "feature_removed" | "tests_removed" | "suppression_added" | "policy_changed" | "original_tests_not_run" | "report_unreadable" | "flaky";
 
 export type NudgeEvent = { "type": "attached", coordinator?: boolean, user?: string, } | { "type": "detached", } | { "type": "idle", messages: Array<ConversationMessage>, message_count?: number, } | { "type": "left_idle", by: BusyCause, } | { "type": "stopped", } | { "type": "conditions" } & Conditions | { "type": "enqueue" } & Addition | { "type": "interject", id?: string, text: string, } | { "type": "retract", id: string, } | { "type": "drain", seam: Seam, } | { "type": "send_ended", 
 /**
@@ -804,6 +909,10 @@ state?: string | null, status: string, summary: string, due: Array<Due>, seq: nu
  */
 ready: Array<number>, 
 /**
+ * The same, for work that only a host that no one is waiting for should claim.
+ */
+ready_in_background: Array<number>, 
+/**
  * Effects that have not ended.
  */
 open: Array<number>, leftovers: Array<ProcessGroup>, };
@@ -827,6 +936,8 @@ heading: string | null,
  * The links in `ul.chapter-list`, or null without such a list.
  */
 chapters: Array<Link> | null, };
+
+export type Pass = { command: string, dir: string, at: number, reading: Reading, };
 
 export type Plan = { 
 /**
@@ -979,7 +1090,7 @@ codes?: Array<string> | null,
  */
 retry_after_ms?: number | null, retry_after_seconds?: number | null, retry_at?: number | null, };
 
-export type Purpose = "baseline" | "verify" | "original_settings" | "original_tests" | "start" | "control";
+export type Purpose = "baseline" | "verify" | "failed_first" | "rerun" | "original_settings" | "original_tests" | "start" | "control";
 
 export type Queue = { last_seq: number, 
 /**
@@ -1021,7 +1132,7 @@ doubt?: string,
 /**
  * The only doubt is that the copy lacks build output, which may be why a test failed.
  */
-lacks_output?: boolean, };
+lacks_output?: boolean, findings?: Findings, duration_ms?: number, };
 
 export type Reason = { code: ReasonCode, 
 /**
@@ -1030,6 +1141,8 @@ export type Reason = { code: ReasonCode,
 message: string, };
 
 export type Relevance = "supports" | "contradicts" | "missing" | "context";
+
+export type Remember = { tree: string, at: number, };
 
 export type Replayed = { seq: number, recorded: Decision, 
 /**
@@ -1154,7 +1267,7 @@ export type StampKind = "review" | "repair";
  */
 export type StepResult<Decided> = { "type": "needs", needs: Array<Need>, } | { "type": "decided", outcome: Decided, };
 
-export type StopReason = "completed" | "interrupted" | "rate_limited" | "context_overflow" | "crashed";
+export type StopReason = "completed" | "interrupted" | "rate_limited" | "context_overflow" | "crashed" | "refused";
 
 export type StoredWorkstream = { 
 /**
@@ -1174,6 +1287,10 @@ launch: Launch | null, lists: PostedLists,
  */
 wake: Turn | null, 
 /**
+ * What a person first asked for.
+ */
+task: string, 
+/**
  * The agent's last message.
  */
 answer: string, 
@@ -1189,6 +1306,10 @@ check_spans: Array<string>,
  * Those of the latest verdict that had any checks to audit.
  */
 notes: Array<Note>, 
+/**
+ * Whether a tool that is made for editing has been used in its latest task.
+ */
+has_edited: boolean, 
 /**
  * The id of the post-task work on its latest task.
  */
@@ -1280,7 +1401,15 @@ ran?: number | null, failures: Array<Failure>,
 /**
  * Why a report could not be read.
  */
-problem?: string | null, };
+problem?: string | null, 
+/**
+ * The host can run some of these tests alone, given a check's `only`.
+ */
+can_select?: boolean, 
+/**
+ * Those of the check's `only` that ran and passed.
+ */
+passed?: Array<TestId>, };
 
 export type TestState = "skip" | "conditional" | "active";
 
@@ -1352,6 +1481,10 @@ error?: string,
  */
 retry_after_seconds?: number, usage?: { [key in string]: number }, 
 /**
+ * The tools that the agent was not permitted to use.
+ */
+denied_tools?: Array<string>, 
+/**
  * The turn's number. The end of any turn but the live one is refused.
  */
 turn?: number, };
@@ -1412,6 +1545,12 @@ export type WaitReason = "quota" | "auth" | "unavailable";
 
 export type When = "always" | "changed";
 
+export type WorkspacePackage = { dir: string, 
+/**
+ * The folders of the packages that it depends on. The root's is empty.
+ */
+needs: Array<string>, };
+
 export type WorkstreamEvent = { "type": "human_message" } & HumanMessage | { "type": "retract", message_id: string, } | { "type": "turn_acknowledged", turn: number, } | { "type": "turn_ended" } & TurnEnd | { "type": "tool_used" } & ToolUse | { "type": "compacted", } | { "type": "interrupt", } | { "type": "pause", } | { "type": "resume", 
 /**
  * Something to tell the agent, such as the answer to its question.
@@ -1432,7 +1571,11 @@ outcome: WorkstreamOutcome | null, verdict: Verdict | null,
 /**
  * For a hook to keep, and to answer `lastRun` with.
  */
-last_run?: LastRun, };
+last_run?: LastRun, 
+/**
+ * For a hook to pass on.
+ */
+background?: BackgroundNews, };
 
 export type WorkstreamPolicy = { 
 /**
@@ -1470,11 +1613,19 @@ acknowledge_seconds?: number,
 /**
  * How long a child may be silent before it counts as lost.
  */
-child_timeout_seconds?: number, };
+child_timeout_seconds?: number, 
+/**
+ * How many generations of children may be started below one workstream.
+ */
+max_depth?: number, 
+/**
+ * How long the agent may wait for outside work without getting anywhere.
+ */
+max_wait_seconds?: number, };
 
 export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "needs_human" | "done" | "failed";
 
-export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_supervisor" | "awaiting_worker" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "originals_running" | "parked" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "too_few_messages" | "too_large" | "too_many_failures" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_started" | "turn_timed_out" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "worktree_kept" | "worktree_removed";
+export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
 
 export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
 
