@@ -1,6 +1,7 @@
 //! The agent's way out: a line that says `BLOCKED:`, and why.
 
-use super::{Answer, Kind};
+use super::phrases::{FINISHED, STUCK};
+use super::{Answer, Kind, sentences};
 use crate::text;
 
 const STATUS_LABELS: &[&str] =
@@ -11,11 +12,43 @@ const DENIALS: &[&str] = &["none", "no", "nothing", "n/a", "0", "false"];
 impl Answer<'_> {
     /// The reason, if the agent says that it is blocked.
     pub fn blocked(&self) -> Option<String> {
-        // A closing status block is the agent's own, although it is often put in a fence.
-        let last = self.blocks.last().filter(|block| block.kind == Kind::Code);
-        let status =
-            last.filter(|block| self.blocks.len() == 1 || block.text.contains("STATUS---"));
-        let own = self.own_lines().filter_map(|(at, line)| Some((self.blocks.get(at)?.kind, line)));
+        self.declared_reason().or_else(|| self.reason_in_prose())
+    }
+
+    /// Whether the block before it ends in a colon, as one does that presents some output.
+    fn is_presented(&self, block: usize) -> bool {
+        let before = block.checked_sub(1).and_then(|at| self.blocks.get(at));
+        before.is_some_and(|one| {
+            let intro = one.text.trim_end().to_lowercase();
+            intro.ends_with(':') && !STATUS_LABELS.iter().any(|label| intro.contains(label))
+        })
+    }
+
+    /// The word in the middle of a line, or the agent's own way to put it.
+    fn reason_in_prose(&self) -> Option<String> {
+        let prose = self.blocks.iter().filter(|block| block.kind == Kind::Paragraph);
+        let said: Vec<_> = prose.flat_map(|block| sentences(&block.text)).collect();
+        let is_finished = said.iter().any(|sentence| sentence.has(FINISHED));
+        let reason = said.iter().find_map(|sentence| match sentence.text.split_once(':') {
+            Some(("BLOCKED", reason)) => Some(reason),
+            Some(("Blocked", reason)) if !is_finished => Some(reason),
+            _ => sentence.has(STUCK).then_some(sentence.text),
+        });
+        reason.filter(|reason| !reason.trim().is_empty()).and_then(unless_denied)
+    }
+
+    fn declared_reason(&self) -> Option<String> {
+        // A whole answer or a closing status block is the agent's own, although it is set apart.
+        let status = self.blocks.last().filter(|block| {
+            let is_status = block.kind == Kind::Code
+                && block.text.contains("STATUS:")
+                && !self.is_presented(self.blocks.len() - 1);
+            !block.is_own() && (self.blocks.len() == 1 || is_status || block.text.contains("STATUS---"))
+        });
+        let own = self.own_lines().filter_map(|(at, line)| {
+            let is_output = line.starts_with(char::is_lowercase) && self.is_presented(at);
+            Some((self.blocks.get(at)?.kind, line)).filter(|_| !is_output)
+        });
         let fenced = status.iter().flat_map(|block| block.text.lines());
         let lines: Vec<_> = own.chain(fenced.map(|line| (Kind::Paragraph, line))).collect();
         let declared =
@@ -29,11 +62,13 @@ impl Answer<'_> {
             texts().find(|line| is_field(line) && line.to_lowercase().starts_with("reason"));
         let above = lines[..at].iter().map(|(_, line)| *line).rfind(|line| !is_field(line));
         let reason = Some(reason.as_str()).filter(|reason| !reason.is_empty());
-        let reason = reason.or(explained).or_else(below).or(above).unwrap_or("no reason given");
-        let is_denied =
-            DENIALS.contains(&reason.trim_end_matches(['.', ':', ' ']).to_lowercase().as_str());
-        (!is_denied).then(|| text::label(reason))
+        unless_denied(reason.or(explained).or_else(below).or(above).unwrap_or("no reason given"))
     }
+}
+
+fn unless_denied(reason: &str) -> Option<String> {
+    let word = reason.trim_matches(['.', ':', ' ']).to_lowercase();
+    (!DENIALS.contains(&word.as_str())).then(|| text::label(reason))
 }
 
 /// Such as `EXIT_SIGNAL: false` or `---END---`.

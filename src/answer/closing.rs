@@ -63,11 +63,11 @@ impl Answer<'_> {
                 && !is_extra(sentence, is_finished && !is_halted)
         };
         let (_, first) = closing.iter().enumerate().find(asks)?;
-        Some(self.from_question(first.block))
+        Some(self.question_at(first.block))
     }
 
     /// The answer from that block on, after the options that come just before it.
-    fn from_question(&self, block: usize) -> String {
+    fn question_at(&self, block: usize) -> String {
         let earlier = self.blocks[..block].iter().rev();
         let options = earlier.take_while(|one| matches!(one.kind, Kind::Item | Kind::Row)).last();
         let start = options.or(self.blocks.get(block)).map_or(0, |one| one.range.start);
@@ -78,11 +78,16 @@ impl Answer<'_> {
 
     /// Whether it has stopped only until outside work ends, such as a deploy or CI.
     pub fn waits(&self) -> bool {
-        let waits = |Said { sentence, .. }: &Said| {
-            (sentence.has(WAITING) || sentence.has(PROMISING) && sentence.has(LATER))
+        let closing = self.closing();
+        let any = |phrases| closing.iter().any(|said| said.sentence.has(phrases));
+        let waits = |Said { sentence, kind, .. }: &Said| {
+            let promises = sentence.has(PROMISING) && sentence.has(LATER);
+            // In a report on finished work, a list says what the product now does.
+            let describes = || *kind == Kind::Item && any(FINISHED) && !sentence.has(&["for", "on", "i", "i'll"]);
+            (sentence.has(WAITING) && !describes() || promises && (!any(FINISHED) || any(UNDER_WAY)))
                 && !sentence.has(NOT_WAITING)
         };
-        self.closing().iter().rev().take(6).any(waits)
+        closing.iter().rev().take(6).any(waits)
     }
 }
 

@@ -1,6 +1,9 @@
 //! The wordings that the rules on prose know: English first, and then Spanish, Portuguese, French,
 //! German, Russian, Chinese and Japanese. `Sentence::has` says how a phrase is matched.
 
+/// Says `BLOCKED:` in other words.
+pub const STUCK: &[&str] = &["^i'm blocked", "^i am blocked", "but i'm blocked", "so i'm blocked"];
+
 /// Asks for something without a question mark.
 #[rustfmt::skip]
 pub const REQUESTS: &[&str] = &[
@@ -18,7 +21,7 @@ pub const REQUESTS: &[&str] = &[
     "waiting on your", "waiting on you", "waiting for you", "wait for your", "awaiting your",
     "awaiting … confirmation", "until you", "unless you confirm", "without your",
     "once you confirm", "once you decide", "once you choose", "once you pick", "once you approve",
-    "once you tell",
+    "once you tell", "let me know if … or … and i'll",
     "necesito que", "necesito tu", "necesito saber", "confírma*", "por favor confirma", "dime cuál",
     "dime qué", "dime si", "indíca*", "espero tu",
     "preciso que", "preciso da sua", "preciso de … confirmação", "preciso saber",
@@ -57,15 +60,15 @@ pub const TELL_ME: &[&str] = &[
 pub const NO_NEED: &[&str] = &[
     "don't need", "do not need", "didn't need", "no need", "no longer need*", "nothing needs",
     "nothing … needs your", "nothing … from you", "no … needed", "you asked", "your question",
-    "no decision", "i asked myself",
+    "no decision", "i asked myself", "you need your", "you'll need your", "you will need your",
 ];
 
 /// The work waits on the answer.
 #[rustfmt::skip]
 pub const BEFORE_GOING_ON: &[&str] = &[
     "before i", "before proceeding", "before continuing", "before going", "so i can",
-    "so that i can", "to proceed", "to continue", "i can't", "i cannot", "antes de", "avant de",
-    "bevor ich", "прежде чем",
+    "so that i can", "to proceed", "to continue", "i can't", "i cannot", "or … and i'll",
+    "antes de", "avant de", "bevor ich", "прежде чем",
 ];
 
 /// Leaves it to the person whether to answer at all.
@@ -176,6 +179,7 @@ pub const HALTED: &[&str] = &[
     "irreversible", "cannot be undone", "can't be undone", "need your", "need a decision",
     "questions", "i need", "i'm stopping", "as far as i can", "doesn't say", "does not say",
     "depends on it", "depend* … on that", "depend* … on the answer", "depend* … on your",
+    "without knowing",
     "antes de", "avant de", "bevor ich", "прежде чем", "之前", "前に",
 ];
 
@@ -187,7 +191,8 @@ pub const WAITING: &[&str] = &[
     "need to wait", "have to wait", "nothing … to do until", "nothing … to do but wait",
     "nothing … until it", "check back", "check again", "check in again", "i'll check … once",
     "i'll check … when", "i'll check … in", "i'll poll", "poll again", "i'll retry", "i will retry",
-    "will retry", "retrying in", "i'll resume", "i will resume", "will resume", "i'll continue",
+    "^will retry", "and will retry", "keep monitoring", "keep watching", "keep polling",
+    "retrying in", "i'll resume", "i will resume", "will resume", "i'll continue",
     "i will continue", "will continue once", "will continue when", "i'll pick … up",
     "will pick … up", "i'll carry on", "i'll come back", "i'll go on", "i will go on",
     "standing by for", "pausing until", "paused until", "holding until", "sleeping",
@@ -210,11 +215,20 @@ pub const LATER: &[&str] = &[
     "until", "timer", "in … minutes",
 ];
 
+/// Something is under way that the speaker could be waiting for.
+#[rustfmt::skip]
+pub const UNDER_WAY: &[&str] = &[
+    "running", "pending", "queued", "in progress", "under way", "underway", "still", "yet",
+    "started", "kicked off", "triggered", "launched", "submitted", "scheduled", "background",
+    "finishes", "completes", "ends", "lands", "is done", "it's done", "are done", "is green", "back",
+    "resets", "ci", "pipeline", "build*", "deploy*", "job*", "minutes", "rate limit*", "wait*",
+];
+
 /// Waits for a person or a child, waited in the past, or describes what some code does.
 #[rustfmt::skip]
 pub const NOT_WAITING: &[&str] = &[
     "you", "your", "was waiting", "were waiting", "no longer", "not waiting", "instead of",
     "without", "child", "children", "subagent*", "sub agent*", "workers", "next task", "next item",
     "next step", "i'll continue with", "i will continue with", "i'll continue to",
-    "the client will", "it will retry", "tu", "votre", "deine", "вашего", "您", "你",
+    "会等待", "tu", "votre", "deine", "вашего", "您", "你",
 ];

@@ -1,6 +1,6 @@
 //! What a reviewer rules, in its own words: a line that gives a verdict, or a report in JSON.
 
-use crate::answer::{Answer, Block, Kind, sentences};
+use crate::answer::{Answer, Block, Kind, Sentence, sentences};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -24,10 +24,24 @@ const CONDITIONS: &[&str] = &[
     "^not",
     "^or",
     "^block",
+    "^blocker*",
+    "^stopper*",
     "only if",
     "only after",
+    "only once",
+    "only when",
+    "as long as",
     "but not",
 ];
+/// A review that says one of these cannot ship, whatever else it says.
+#[rustfmt::skip]
+const OBJECTIONS: &[&str] = &[
+    "do not merge", "don't merge", "do not ship", "don't ship", "must not be merged",
+    "should not be merged", "cannot be merged", "can't be merged", "not ready to merge",
+    "not ready to ship", "not safe to merge", "^i disagree",
+];
+/// The word BLOCK is then only mentioned.
+const MENTIONING: &[&str] = &["no", "not", "nothing", "was", "last", "round", "if", "or"];
 /// Text that such words introduce is shown, and not said.
 const SHOWING: &[&str] = &[
     "example",
@@ -141,9 +155,22 @@ impl Statement {
             }
         });
         found.sort_by_key(|one| std::cmp::Reverse(one.block));
-        let verdicts = found.iter().filter_map(|one| one.verdict).collect();
+        let mut verdicts: Vec<_> = found.iter().filter_map(|one| one.verdict).collect();
+        if verdicts.contains(&Some(Ruling::Ship)) && objects_to_shipping(&answer) {
+            verdicts.push(None);
+        }
         Self { reports: found.into_iter().filter_map(|one| one.report).collect(), verdicts, prose }
     }
+}
+
+fn objects_to_shipping(answer: &Answer) -> bool {
+    let objects = |sentence: &Sentence| {
+        let says_block = sentence.text.contains("BLOCK") && sentence.has(&["block"]);
+        (says_block && !sentence.has(MENTIONING) || sentence.has(OBJECTIONS))
+            && !sentence.has(SHOWING)
+    };
+    let mut lines = answer.own_lines();
+    lines.any(|(block, line)| sentences(line).iter().any(objects) && !is_shown(answer, block))
 }
 
 fn is_shown(answer: &Answer, block: usize) -> bool {
@@ -298,5 +325,12 @@ fn without_line(prose: &str, line: &str) -> String {
     let is_bare =
         line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count() <= 2;
     let wanted = letters(line);
-    prose.split_inclusive('\n').filter(|other| !is_bare || letters(other) != wanted).collect()
+    let mut was_dropped = false;
+    let is_kept = |other: &&str| {
+        // A table's header leaves its rule behind.
+        let is_rule = was_dropped && other.starts_with('|') && letters(other).is_empty();
+        was_dropped = is_bare && letters(other) == wanted;
+        !was_dropped && !is_rule
+    };
+    prose.split_inclusive('\n').filter(is_kept).collect()
 }

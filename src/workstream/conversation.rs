@@ -47,6 +47,12 @@ pub enum HookEvent {
         target: String,
         was_running: bool,
     },
+    /// The agent has entered or left plan mode, in a client whose stops do not say so.
+    HookPlanning {
+        is_on: bool,
+    },
+    /// The person has cleared the agent's memory.
+    HookCleared {},
     HookStop(HookStop),
     /// The stop's hook is about to be killed.
     HookTimeout {},
@@ -81,6 +87,11 @@ pub struct HookStop {
 #[serde(default)]
 pub struct Conversation {
     pub todos: Vec<Todo>,
+    /// The agent has written its to-dos since the last prompt.
+    pub has_planned: bool,
+    is_planning: bool,
+    /// A person interrupted, and the agent has used no tool since that could change a file.
+    pub was_interrupted: bool,
     pub unheard: Option<super::background::Unheard>,
     /// At the last stop.
     pub running: Vec<String>,
@@ -120,9 +131,8 @@ impl Flow<'_, '_> {
                 return Err(Error::new(ErrorCode::Refused, NO_TURNS).into());
             }
             WorkstreamEvent::Interrupt {} => {
-                self.ws.nudges.stop();
-                self.let_todos_lapse();
-                self.break_off(Interrupted, "Interrupted. It waits for a person's message.".into())?
+                self.ws.conversation.was_interrupted = true;
+                self.stop_for_person()?
             }
             WorkstreamEvent::Resume { repin, .. } => {
                 self.ws.paused = false;
@@ -132,7 +142,10 @@ impl Flow<'_, '_> {
                 self.cx
                     .explain(Resumed, format!("The next stop is decided afresh, but {NO_TURNS}."));
             }
-            event => self.on_event(event)?,
+            event => {
+                self.ws.conversation.was_interrupted &= !matches!(event, WorkstreamEvent::ToolUsed(_));
+                self.on_event(event)?
+            }
         }
         Ok(())
     }
@@ -144,6 +157,11 @@ impl Flow<'_, '_> {
             HookEvent::HookChildClosed { target, was_running } => {
                 self.on_child_closed(&target, was_running)
             }
+            HookEvent::HookPlanning { is_on } => {
+                self.ws.conversation.is_planning = is_on;
+                self.cx.remark(EventRecorded, "The client's mode has changed.");
+            }
+            HookEvent::HookCleared {} => self.stop_for_person()?,
             HookEvent::HookStop(stop) => self.on_stop(stop)?,
             HookEvent::HookTimeout {} if self.ws.phase == Phase::Checking => {
                 self.ws.conversation.cut_short = self.attempt_at_checks()?;
@@ -156,11 +174,24 @@ impl Flow<'_, '_> {
             }
             HookEvent::HookEnd {} => {
                 self.lose_all_children();
-                let message = "The conversation ended before its work was checked.";
+                if self.ws.phase == Phase::Waiting(Planning) && self.judge().is_untouched() {
+                    self.cx.explain(Planning, "The conversation ended with a plan, and changed nothing.");
+                    return self.conclude(Phase::Done, self.ws.stop.text.clone());
+                }
+                let message = match self.ws.gate.definition.is_failing() {
+                    true => "The conversation ended, and its checks last failed.",
+                    false => "The conversation ended before its work was checked.",
+                };
                 self.break_off(Interrupted, message.into())?;
             }
         }
         Ok(())
+    }
+
+    fn stop_for_person(&mut self) -> Result<(), Halt> {
+        self.ws.nudges.stop();
+        self.let_todos_lapse();
+        self.break_off(Interrupted, "Interrupted. It waits for a person's message.".into())
     }
 
     /// Holds work that was under way. An outcome that has been reached stands.
@@ -196,19 +227,29 @@ impl Flow<'_, '_> {
             conversation.stagnant_wakes = ws.progress.stagnant_wakes;
             conversation.retries = ws.gate.definition.retry_count;
         }
+        (conversation.has_planned, conversation.is_planning) = (false, false);
         if matches!(ws.phase, Phase::New | Phase::Done) {
             ws.gate.definition.mutating_actions.clear();
             conversation.task_since = self.cx.now;
+        } else if matches!(ws.phase, Phase::Turn(_)) {
+            // Not every client reports an interrupt, but a prompt without a stop before it shows one.
+            self.let_todos_lapse();
         }
         self.pass_on_at_prompt();
         // A prompt can be an image alone.
         let text = if text.trim().is_empty() { "(no text)".to_owned() } else { text };
+        let (turns, latest) = (self.ws.turns, text.clone());
         self.on_message(HumanMessage {
             text,
             delivered: Some(true),
             message_id: None,
             parent: None,
-        })
+        })?;
+        // A block must not hold the agent to what the person has since taken back.
+        if self.ws.turns > turns && self.judge().can_audit() {
+            self.ws.gate.definition.task_statement = latest;
+        }
+        Ok(())
     }
 
     fn on_stop(&mut self, stop: HookStop) -> Result<(), Halt> {
@@ -233,7 +274,7 @@ impl Flow<'_, '_> {
             stop.scheduled.iter().flatten().map(|it| text::digest(it.trim())).collect();
         if stop.unanswered == Some(true) {
             self.hold(TurnCrashed, "The model gave no answer, so the work is unchecked.")?;
-        } else if stop.planning == Some(true) {
+        } else if stop.planning == Some(true) || conversation.is_planning {
             self.wait(Planning, "In plan mode, it is for the person to say what follows.".into());
             self.leave_tree()?;
         } else if !stop.awaited.is_empty() {

@@ -1,7 +1,7 @@
 //! Where a hook holds back, because a block would push against the person or another conversation.
 
 use super::Flow;
-use super::WorkstreamReason::{NewTestFails, WorkStillRunning};
+use super::WorkstreamReason::{Interrupted, NewTestFails, WorkStillRunning};
 use crate::gate::{Evidence, Ruling, Verdict};
 use crate::machine::{Fact, Halt, Time};
 use crate::nudge::TaskList;
@@ -61,6 +61,22 @@ impl Flow<'_, '_> {
         let message =
             "Only tests were changed, and they fail. The work is left at that, and is not done.";
         self.hold(NewTestFails, message).map(|()| true)
+    }
+
+    /// For failing checks. Says whether the person is told, and the agent not sent back.
+    pub(super) fn spare_failure(&mut self, verdict: &Verdict) -> Result<bool, Halt> {
+        let has_failed = verdict.evidence.iter().any(Evidence::blocks);
+        if !self.is_hooked() || verdict.result != Ruling::Continue || !has_failed {
+            return Ok(false);
+        }
+        let running = text::some_of(&self.ws.conversation.running, 3);
+        if self.ws.conversation.was_interrupted {
+            self.hold(Interrupted, "That is the work that you interrupted, and it is left as it is.")?;
+        } else if !running.is_empty() && std::mem::replace(&mut self.ws.progress.was_pushed, true) {
+            let message = format!("This still runs: {running}. The agent goes on when it ends, or when you write.");
+            self.hold(WorkStillRunning, message)?;
+        }
+        Ok(self.ws.is_held())
     }
 
     pub(super) fn with_leave_to_stop(&self, message: String) -> String {

@@ -66,8 +66,9 @@ impl Flow<'_, '_> {
         if let Some(reason) = &self.ws.stop.blocked {
             return self.hold(Blocked, format!("The agent is blocked: {reason}"));
         }
-        let Outbox { unsent, deferred, from_gate, carry_on, .. } = &self.ws.outbox;
-        if unsent.is_some() || from_gate.is_some() || *carry_on || deferred.is_some() && !stopped {
+        let Outbox { unsent, deferred, from_gate, reminder, carry_on, .. } = &self.ws.outbox;
+        let has_message = unsent.is_some() || from_gate.is_some() || reminder.is_some();
+        if has_message || *carry_on || deferred.is_some() && !stopped {
             return self.wake();
         }
 

@@ -11,6 +11,7 @@ use crate::text;
 use serde::{Deserialize, Serialize};
 
 const ANSWER_BYTES: usize = 64 << 10;
+const RECALLED_BYTES: usize = 1_000;
 const FIRST_WAIT_MS: u64 = 30_000;
 const LONGEST_WAIT_MS: u64 = 1_800_000;
 
@@ -95,10 +96,11 @@ impl Flow<'_, '_> {
         }
         (wait.until, wait.rounds) = (None, wait.rounds.saturating_add(1));
         self.ws.phase = Phase::Deciding;
-        self.ws.outbox.from_gate = Some(format!(
+        self.ws.outbox.reminder = Some(format!(
             "You have been waiting for {}. See whether that is over, and carry on if it is. If not, \
-             say that you are still waiting.",
-            text::duration(waited)
+             say that you are still waiting. You last said:\n{}",
+            text::duration(waited),
+            text::quote(end_of(&self.ws.stop.text, RECALLED_BYTES))
         ));
         self.wake().map(|()| true)
     }

@@ -167,7 +167,7 @@ impl Flow<'_, '_> {
         self.ws.backoff = Backoff::default();
         self.ws.nudges.note_real_send();
         self.ws.nudges.queue.drop_nudges();
-        self.ws.outbox.from_gate = None;
+        (self.ws.outbox.from_gate, self.ws.outbox.reminder) = (None, None);
         self.ws.stop.uncounted = None;
         self.ws.gate.refund_retries();
     }

@@ -50,7 +50,7 @@ impl Flow<'_, '_> {
 
     /// Takes everything that is still due.
     fn gather(&mut self, wake: bool) -> Result<Prompt, Halt> {
-        let Outbox { mut deferred, unsent, from_person, from_gate, about_open_tasks, carry_on } =
+        let Outbox { mut deferred, unsent, from_person, from_gate, about_open_tasks, reminder, carry_on } =
             std::mem::take(&mut self.ws.outbox);
         if wake && self.ws.nudges.abandoned {
             self.ws.outbox.deferred = deferred.take();
@@ -74,6 +74,7 @@ impl Flow<'_, '_> {
         from_gate.take_if(|_| about_open_tasks && !outstanding.tasks.calls_for_advice());
         prompt.states_task |= from_gate.is_some();
         parts.extend(from_gate);
+        parts.extend(reminder.filter(|_| wake));
         prompt.brings_results |= self.ws.children.has_reports();
         parts.extend(self.ws.children.take_reports());
         let entries =

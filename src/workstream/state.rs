@@ -102,6 +102,8 @@ pub struct Outbox {
     pub from_person: Option<Prompt>,
     pub from_gate: Option<String>,
     pub about_open_tasks: bool,
+    /// Unlike the gate's message, it does not state the task.
+    pub reminder: Option<String>,
     /// A person resumed work that the agent had not finished.
     pub carry_on: bool,
 }
@@ -163,6 +165,8 @@ pub struct Workstream {
     pub allowance: Allowance,
     pub progress: Progress,
     pub watched: Vec<super::vanished::Watched>,
+    /// Digests of the titles that were ticked then, which cannot stand in for a lost task.
+    pub ticked: Vec<String>,
     pub gate: Gate,
     /// Its `abandoned` latch is what an interrupt sets.
     pub nudges: Nudges,

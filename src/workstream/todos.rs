@@ -25,6 +25,9 @@ impl Flow<'_, '_> {
             let hint = format!("a to-do list can have at most {MAX_TODOS} rows");
             return Err(Error::new(ErrorCode::TooLarge, hint));
         }
+        // The first change after a prompt may drop what the person has just called off.
+        let is_own_doing = std::mem::replace(&mut self.ws.conversation.has_planned, true);
+        let before = (whole && is_own_doing).then(|| self.todos());
         let todos = &mut self.ws.conversation.todos;
         if whole {
             todos.clear();
@@ -41,12 +44,16 @@ impl Flow<'_, '_> {
                 old.status = row.status;
             }
         }
+        if let Some(before) = before {
+            self.watch_dropped(&before, &self.todos());
+        }
         self.cx.remark(WorkstreamReason::EventRecorded, "The task list has changed.");
         Ok(())
     }
 
     /// Each is open again once the agent gives it a status, or writes the list anew.
     pub(super) fn let_todos_lapse(&mut self) {
+        self.ws.watched.clear();
         let open = self.ws.conversation.todos.iter_mut();
         for todo in open.filter(|todo| TaskStatus::named(&todo.status) != TaskStatus::Done) {
             todo.status = "lapsed".to_owned();

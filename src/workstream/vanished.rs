@@ -10,6 +10,8 @@ use std::collections::BTreeSet;
 
 const WATCHED_TASKS: usize = 200;
 const TITLE_CHARS: usize = 120;
+const GENERIC_VERBS: &[&str] =
+    &["add", "added", "build", "built", "create", "implement", "make", "write", "written"];
 
 /// A task that was open when the list was last seen.
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,30 +23,57 @@ pub struct Watched {
 
 /// Stems, so that "Write the importer" and "Importer written" share their words.
 fn stems(title: &str) -> BTreeSet<String> {
+    let title = title.to_lowercase();
     let words = title.split(|c: char| !c.is_alphanumeric());
-    let words =
-        words.filter(|word| !matches!(*word, "" | "a" | "an" | "the" | "to" | "of" | "for"));
-    words.map(|word| word.to_lowercase().chars().take(4).collect()).collect()
+    let stems = |words: &mut dyn Iterator<Item = &str>| -> BTreeSet<String> {
+        words.map(|word| word.chars().take(4).collect()).collect()
+    };
+    let mut words = words.filter(|word| !matches!(*word, "" | "a" | "an" | "the" | "to" | "of" | "for"));
+    let telling = stems(&mut words.clone().filter(|word| !GENERIC_VERBS.contains(word)));
+    if telling.is_empty() { stems(&mut words) } else { telling }
 }
 
-/// A task may be reworded, annotated or split, so most of its words in other new rows will do.
-fn missing<'a>(watched: &'a [Watched], rows: &[&TaskRow]) -> Vec<&'a Watched> {
-    let title = |row: &TaskRow| text::cut_chars(&text::one_line(&row.title), TITLE_CHARS);
+/// Words may be added or left out. To replace one makes another task, unless the title is long.
+fn is_rewording(old: &BTreeSet<String>, new: &BTreeSet<String>) -> bool {
+    let shared = old.intersection(new).count();
+    shared * 4 > old.len() * 3 || shared == new.len() && shared * 2 >= old.len()
+}
+
+fn title_of(row: &TaskRow) -> String {
+    text::cut_chars(&text::one_line(&row.title), TITLE_CHARS)
+}
+
+/// A task may be reworded, annotated or split, so its words in a row that is new will do.
+fn missing<'a>(watched: &'a [Watched], ticked: &[String], rows: &[&TaskRow]) -> Vec<&'a Watched> {
     let is_same = |task: &Watched, row: &TaskRow| match task.id.is_empty() || row.id.is_empty() {
-        true => task.title == title(row),
-        false => task.id == row.id,
+        true => task.title == title_of(row),
+        false if task.id != row.id => false,
+        false => task.title == title_of(row) || task.title.is_empty() || !stems(&task.title).is_disjoint(&stems(&row.title)),
     };
     let gone: Vec<_> =
         watched.iter().filter(|task| !rows.iter().any(|row| is_same(task, row))).collect();
-    let is_new =
-        |row: &&&TaskRow| !gone.is_empty() && !watched.iter().any(|task| is_same(task, row));
+    let is_new = |row: &&&TaskRow| {
+        !gone.is_empty()
+            && !watched.iter().any(|task| is_same(task, row))
+            && !ticked.contains(&text::digest(&title_of(row)))
+    };
     let mut others: Vec<_> = rows.iter().filter(is_new).map(|row| stems(&row.title)).collect();
     let mut is_reworded = |task: &&Watched| {
         let own = stems(&task.title);
-        let is_like = |other: &BTreeSet<String>| own.intersection(other).count() * 2 > own.len();
-        others.iter().position(is_like).map(|at| others.swap_remove(at)).is_some()
+        let at = others.iter().position(|other| is_rewording(&own, other));
+        at.map(|at| others.swap_remove(at)).is_some()
     };
     gone.iter().copied().filter(|task| !is_reworded(task)).collect()
+}
+
+impl Watched {
+    fn of(row: &TaskRow) -> Self {
+        Self { id: row.id.clone(), title: title_of(row), was_raised: false }
+    }
+}
+
+fn is_unfinished(row: &&TaskRow) -> bool {
+    !matches!(row.status, TaskStatus::Done | TaskStatus::Other)
 }
 
 impl Flow<'_, '_> {
@@ -55,15 +84,23 @@ impl Flow<'_, '_> {
     }
 
     pub(super) fn watch_tasks(&mut self, tasks: &TaskList) {
-        let watched = |row: &TaskRow| Watched {
-            id: row.id.clone(),
-            title: text::cut_chars(&text::one_line(&row.title), TITLE_CHARS),
-            was_raised: false,
-        };
-        let is_unfinished =
-            |row: &&TaskRow| !matches!(row.status, TaskStatus::Done | TaskStatus::Other);
-        let rows = tasks.rows().iter().filter(is_unfinished).take(WATCHED_TASKS);
-        self.ws.watched = rows.filter(|_| self.list_name().is_some()).map(watched).collect();
+        let rows = if self.list_name().is_some() { tasks.rows() } else { &[] };
+        self.ws.watched = rows.iter().filter(is_unfinished).take(WATCHED_TASKS).map(Watched::of).collect();
+        let ticked = rows.iter().filter(|row| row.status == TaskStatus::Done).rev();
+        self.ws.ticked = ticked.take(WATCHED_TASKS).map(|row| text::digest(&title_of(row))).collect();
+    }
+
+    /// Within a turn an agent may plan anew. But to-dos that nothing takes the place of are dropped.
+    pub(super) fn watch_dropped(&mut self, before: &TaskList, after: &TaskList) {
+        let is_in = |list: &TaskList, row: &TaskRow| list.rows().iter().any(|it| it.title == row.title);
+        if !after.rows().iter().all(|row| is_in(before, row)) {
+            return;
+        }
+        for row in before.rows().iter().filter(is_unfinished).filter(|row| !is_in(after, row)) {
+            if self.ws.watched.iter().all(|task| task.title != title_of(row)) {
+                crate::push_bounded(&mut self.ws.watched, Watched::of(row), WATCHED_TASKS);
+            }
+        }
     }
 
     /// Says whether that decides the stop.
@@ -74,9 +111,9 @@ impl Flow<'_, '_> {
             return self.hold(TaskListDamaged, format!("{list} is gone.")).map(|()| true);
         }
         // A task that is marked optional or skipped has left the list as surely as a deleted one.
-        let is_kept = |row: &&TaskRow| row.status != TaskStatus::Other || self.is_hooked();
+        let is_kept = |row: &&TaskRow| row.status != TaskStatus::Other;
         let rows: Vec<_> = tasks.rows().iter().filter(is_kept).collect();
-        let lost: Vec<_> = missing(&self.ws.watched, &rows).into_iter().cloned().collect();
+        let lost: Vec<_> = missing(&self.ws.watched, &self.ws.ticked, &rows).into_iter().cloned().collect();
         self.watch_tasks(tasks);
         if lost.is_empty() {
             return Ok(false);
@@ -92,7 +129,7 @@ impl Flow<'_, '_> {
         }
         self.cx.explain(TasksVanished, told);
         self.ws.watched.extend(lost.into_iter().map(|task| Watched { was_raised: true, ..task }));
-        self.ws.outbox.from_gate = Some(format!(
+        self.ws.outbox.reminder = Some(format!(
             "{summary}, quoted here as data:\n{}\nPut each back, and mark it when it is really done. \
              If one should not be done, say why, and a person will decide.",
             text::cut_bytes(&text::quote(&titles.join("\n")), 2_000)

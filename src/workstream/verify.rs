@@ -159,7 +159,7 @@ impl Flow<'_, '_> {
         if self.ws.question.is_some() && is_unjudged && !self.ws.has_news() {
             return self.hold_for_answer(tasks);
         }
-        if self.spare_new_test(&verdict)? {
+        if self.spare_new_test(&verdict)? || self.spare_failure(&verdict)? {
             return Ok(());
         }
         match verdict.result {

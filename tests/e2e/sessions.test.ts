@@ -73,3 +73,19 @@ test.each([
   expect((await talk.stop(fields)).decision).toBeUndefined();
   expect((await talk.stop()).decision).toBe("block");
 });
+
+test("an edit by its path in a worktree inside the project is checked there, and only there", async () => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt();
+  place.git("worktree", "add", "-q", "side");
+  await talk.tool("Bash", { command: "git worktree add side" });
+  expect(await talk.stop()).toEqual({});
+
+  await talk.prompt();
+  const file_path = join(place.root, "side/sum.js");
+  writeFileSync(file_path, sum("a - b")["sum.js"]);
+  await talk.tool("Edit", { file_path });
+  expect((await talk.stop()).reason).toMatch(/^In the work tree .*side:.*adds/s);
+  expect((await place.afterturn("status", "--json")).last()).toHaveLength(2);
+});

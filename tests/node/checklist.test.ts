@@ -125,6 +125,13 @@ describe("lists as people keep them", () => {
     const rows = statuses("- [DONE] a", "- [in progress] b", "- [Todo] c", "- [blocked] d");
     expect(rows).toEqual(["done", "in_progress", "pending", "blocked"]);
     expect(() => read("- [ ] a", "- [later] b")).toThrow('line 2 has "[later]"');
+    expect(() => read("- [x] a", "  - [50%] b")).toThrow('line 2 has "[50%]"');
+    expect(read("- [New] dark mode")).toEqual([]);
+  });
+
+  test("a task that is struck out, or says that it is optional, is not waited for", () => {
+    const rows = statuses("- [ ] ~~a~~", "- [ ] b (optional)", "- [ ] ~~c~~ d");
+    expect(rows).toEqual(["optional", "optional", "pending"]);
   });
 
   test("a no-break space is a space", () => {

@@ -20,6 +20,8 @@ test.each([
   ['"retryDelay": "34s"', "2030-01-01T12:00:34"],
   ["You've hit your limit · resets Feb 3 at 9:30am (Europe/Paris)", "2030-02-03T08:30:59Z"],
   ["Access resets at Jul 4, 3pm PDT", "2030-07-04T22:00:59Z"],
+  ["You're out of extra usage · resets Mon 9am", "2030-01-07T09:00:59"],
+  ["Weekly limit reached · resets Jan 3", "2030-01-03T00:00:59"],
   ["Claude AI usage limit reached|1893600000", "2030-01-02T16:00Z"],
   ["It resets at 2030-01-05T00:00:00Z", "2030-01-05T00:00Z"],
 ])("%j names a reset time", (message, time) => {

@@ -213,3 +213,21 @@ fn a_verdict_counts_in_any_markup_and_a_quoted_one_never_overrules_it() {
         assert_eq!(outcome(&reviewed(json!(text))), "repair", "{text}");
     }
 }
+
+#[test]
+fn a_review_that_objects_in_its_own_words_does_not_ship() {
+    let ship = fenced(&json!({"verdict": "SHIP", "findings": []}));
+    let texts = [
+        &format!("## BLOCK\n\nThe script hard-codes its output:\n\n{ship}"),
+        "Verdict: SHIP, but only once the injection is fixed.",
+        "Verdict: Ship blocker found: the migration drops data.",
+        "Security verdict: BLOCK (injection)\n\nCode verdict: SHIP",
+        "Verdict: SHIP\n\nOn a second look the test is vacuous. Changing my verdict to BLOCK.",
+        "The coder ends with:\n\nVerdict: SHIP\n\nThe migration drops data. Do not merge.",
+    ];
+    for text in texts {
+        assert!(!afterturn::supervisor::has_clear_verdict(text), "{text}");
+    }
+    let mended = "The BLOCK of the last round is mended.\n\nVerdict: SHIP";
+    assert!(afterturn::supervisor::has_clear_verdict(mended));
+}

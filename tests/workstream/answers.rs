@@ -26,3 +26,27 @@ fn closing_messages_are_read_as_labelled() {
     println!("{} of {} misread:\n{}", wrong.len(), rows.len(), wrong.join("\n"));
     assert!(wrong.len() * 20 <= rows.len());
 }
+
+#[test]
+fn near_misses_are_told_apart() {
+    let rows = [
+        ("blocked", "I tried three times. BLOCKED: no token."),
+        ("blocked", "**Blocked:** the staging key is missing."),
+        ("blocked", "I'm blocked: the token is missing."),
+        ("blocked", "> **BLOCKED:** no token"),
+        ("blocked", "I tried the migration.\n\n```\nSTATUS: BLOCKED\nREASON: no access\n```"),
+        ("neither", "Done. The script prints:\n\n```\nSTATUS: BLOCKED\n```"),
+        ("neither", "The endpoint now returns:\n\nstatus: blocked"),
+        ("asks", "I updated the schema. Want me to use UUIDs? I can't go on without knowing."),
+        ("asks", "Let me know if you prefer YAML or TOML, and I'll do the migration."),
+        ("neither", "Done. To use it you need your AWS profile set."),
+        ("waiting", "Pushed. 3 of 7 checks are pending, I'll keep monitoring."),
+        ("neither", "All tests pass. I'll leave the old flag until the next release."),
+        ("neither", "Done.\n\n- Waiting state now shows a spinner"),
+        ("neither", "Fixed. The uploader will retry on a 503."),
+        ("neither", "已完成修复。请求现在会等待锁释放。"),
+    ];
+    for (label, text) in rows {
+        assert_eq!(reading(text), label, "{text}");
+    }
+}

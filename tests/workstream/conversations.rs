@@ -340,3 +340,68 @@ fn a_child_that_was_closed_is_over_by_whatever_name() {
         assert_unchecked(&host.halt());
     }
 }
+
+#[test]
+fn failing_checks_earn_one_block_while_a_command_runs() {
+    let mut host = asked();
+    for outcome in ["continue", "needs_human"] {
+        host.edit();
+        host.use_tool();
+        host.halt_with(json!({"running": ["shell b1"]}));
+        assert_eq!(host.check(failing())["output"]["outcome"], outcome);
+        if outcome == "continue" {
+            host.block();
+        }
+    }
+}
+
+#[test]
+fn interrupted_work_that_fails_is_told_until_the_agent_takes_it_up() {
+    let mut host = asked();
+    host.edit();
+    host.use_tool();
+    host.send_from_elsewhere(json!({"type": "interrupt"}));
+    host.prompt("Stop. What does this do?");
+    host.halt();
+    assert_held(&host.check(failing()), "interrupted");
+    host.prompt("Go on.");
+    host.work();
+    assert_continues(&host.check(failing()));
+}
+
+#[test]
+fn a_prompt_in_the_middle_of_a_turn_lets_todos_lapse() {
+    let mut host = with_open_todo();
+    host.prompt("Forget that. Which branch is this?");
+    assert_unchecked(&host.halt());
+}
+
+#[test]
+fn a_todo_dropped_within_a_turn_is_raised_unless_it_is_replanned_or_called_off() {
+    let row = |title: &str| json!({"title": title, "status": "completed"});
+    let two = json!([row("Parse"), {"title": "Retry", "status": "pending"}]);
+    let mut host = asked();
+    host.todos(two.clone(), true);
+    host.todos(json!([row("Parse")]), true);
+    assert_reason(&host.halt(), "tasks_vanished");
+
+    let mut host = asked();
+    host.todos(two.clone(), true);
+    host.todos(json!([row("Parse"), row("Back off")]), true);
+    assert_unchecked(&host.halt());
+
+    let mut host = asked();
+    host.todos(two, true);
+    host.halt_with(json!({"text": "Should I retry with a delay or without?"}));
+    host.prompt("Skip that.");
+    host.todos(json!([row("Parse")]), true);
+    assert_unchecked(&host.halt());
+}
+
+#[test]
+fn a_plan_is_not_blocked_and_leaves_nothing_to_attend_to() {
+    let mut host = with_open_todo();
+    host.send_from_elsewhere(json!({"type": "hook_planning", "is_on": true}));
+    assert_outcome(&host.halt(), "wait", "planning");
+    assert_eq!(host.send_from_elsewhere(json!({"type": "hook_end"}))["status"], "done");
+}

@@ -91,3 +91,28 @@ fn a_list_that_differs_from_one_read_to_the_next_causes_no_stall() {
     host.on_fact("tasks", move |_| Ok(json!([{"id": "t", "status": statuses.next()}])));
     assert_outcome(&host.stop("Done."), "done", "non_mutating_response_accepted");
 }
+
+#[test]
+fn a_task_like_another_cannot_stand_in_for_it() {
+    let (signer, parser) = ("x Add tests for the signer", "Add tests for the parser");
+    for lines in [[signer].as_slice(), &[signer, "x Add docs for the parser"]] {
+        let mut host = host();
+        host.traits = json!({"task_file": "TODO.md", "forgetful": true});
+        host.checklist(&[signer, parser]);
+        let mut host = begun(host);
+        host.checklist(lines);
+        assert_reason(&host.stop("Done."), "tasks_vanished");
+        assert_has(&host.message(), TASK);
+        assert_held(&host.stop("Done."), "task_list_damaged");
+    }
+}
+
+#[test]
+fn a_story_that_keeps_only_its_id_has_been_swapped() {
+    let mut host = host();
+    host.traits = json!({"task_file": "prd.json"});
+    host.set_fact("tasks", json!([{"id": "S1", "title": "OAuth login", "status": "pending"}]));
+    let mut host = begun(host);
+    host.set_fact("tasks", json!([{"id": "S1", "title": "Fix a typo", "status": "done"}]));
+    assert_reason(&host.stop("Done."), "tasks_vanished");
+}

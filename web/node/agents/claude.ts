@@ -106,6 +106,6 @@ function endOf(result: Result): Report["end"] {
   const isLimited =
     result.api_error_status === 429 ||
     terminal_reason === "five_hour_line_reached" ||
-    /limit reached|hit your .*limit/i.test(error);
+    /limit reached|hit your .*limit|out of (extra )?usage/i.test(error);
   return { stop: isLimited ? "rate_limited" : "crashed", error };
 }

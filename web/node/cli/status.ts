@@ -1,4 +1,4 @@
-import type { JournalLine, Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
+import type { JournalLine, Reason, ReasonCode, Summary, Verdict } from "../../../pkg/types.js";
 import { exportJournal } from "../../host/journal.ts";
 import { postTaskState } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
@@ -31,10 +31,13 @@ function asJson(summary: WorkstreamSummary) {
 export async function status({ all, json }: { all?: boolean; json?: boolean }): Promise<number> {
   const shown: WorkstreamSummary[] = [];
   let elsewhere = 0;
+  // A conversation's work in another git work tree has the conversation's id, and `@` and more.
+  const isFollowed = ({ key }: Summary) =>
+    key.includes("@") && shown.some((own) => key.startsWith(`${own.key}@`));
   await withExistingStore(async (store) => {
     for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
       // A damaged summary does not say its folder, so it is listed in all of them.
-      if (all || summary.dir === process.cwd() || isUnreadable(summary)) {
+      if (all || summary.dir === process.cwd() || isUnreadable(summary) || isFollowed(summary)) {
         const checked = await withDamageSeen(store, summary);
         shown.push(await withDriverSeen(store, checked as WorkstreamSummary));
       } else elsewhere += 1;

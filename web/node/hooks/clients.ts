@@ -30,6 +30,8 @@ export interface Client {
   todoTool: { name: string; rows: string; title: string };
   /** Tools that create one task, and that change one by its id. */
   taskTools?: { create: string; update: string };
+  /** For a client whose stops do not say that it is in plan mode. */
+  planTools?: { enter: string; exit: string };
   /** Its input has a `command`. */
   shellTool: string;
   /** Tools that are made for editing. Others, such as an MCP server's, may or may not edit. */
@@ -141,14 +143,13 @@ export const CLIENTS = {
     stopEvent: "AfterAgent",
     timeoutUnitsPerSecond: 1000,
     todoTool: { name: "write_todos", rows: "todos", title: "description" },
+    planTools: { enter: "enter_plan_mode", exit: "exit_plan_mode" },
     shellTool: "run_shell_command",
     editTools: ["replace", "write_file"],
     readOnlyTools: [
       "activate_skill",
       "ask_user",
       "complete_task",
-      "enter_plan_mode",
-      "exit_plan_mode",
       "get_internal_docs",
       "glob",
       "google_web_search",

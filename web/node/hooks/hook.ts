@@ -14,7 +14,7 @@ import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
 import { BACKGROUND_FLAG, type Reply } from "./conversation.ts";
-import { eventOf, type Fields, fieldsOf, textOf } from "./payload.ts";
+import { editedFolderOf, eventOf, type Fields, fieldsOf, textOf } from "./payload.ts";
 import { reportToSession } from "./session.ts";
 
 /** Answers the payload on standard input. Whatever goes wrong, the agent may stop. */
@@ -87,7 +87,7 @@ async function answer(
     store ??= await openStore();
     return await reportToSession(
       store,
-      { id, client, cwd: textOf(payload.cwd) || ".", onFault },
+      { id, client, cwd: textOf(payload.cwd) || ".", edited: editedFolderOf(payload), onFault },
       event,
     );
   } finally {

@@ -6,6 +6,8 @@ import { keyOf } from "../runtime/store.ts";
 
 const UNFINISHED = ["working", "checking", "waiting", "paused", "needs_human", "failed"];
 const PAGE = 1_000;
+/** A turn that has been silent for longer was probably abandoned. */
+const LONGEST_TOOL_MS = 600_000;
 
 /** The latest first. `prefix` is how their ids start. */
 export async function unfinishedIn(store: Store, root: string, prefix = ""): Promise<Summary[]> {
@@ -23,8 +25,9 @@ export async function unfinishedIn(store: Store, root: string, prefix = ""): Pro
 }
 
 export async function othersEditing(store: Store, id: string, root: string, since: number) {
-  for (const { key, updated_at } of await unfinishedIn(store, root)) {
-    if (key === keyOf(id) || updated_at < since) continue;
+  for (const { key, status, updated_at } of await unfinishedIn(store, root)) {
+    const earliest = status === "working" ? since - LONGEST_TOOL_MS : since;
+    if (key === keyOf(id) || updated_at < earliest) continue;
     if ((await viewOf(store, "workstream", key))?.has_edited) return true;
   }
   return false;

@@ -1,4 +1,5 @@
 // From a client's payload to a small event.
+import { dirname, isAbsolute } from "node:path";
 import type { HookEvent, Todo, WorkstreamEvent } from "../../../pkg/types.js";
 import type { Client } from "./clients.ts";
 
@@ -59,6 +60,12 @@ export function eventOf(
   }
 }
 
+/** An agent can edit a file in another work tree without going there. */
+export function editedFolderOf({ tool_input }: Fields): string | undefined {
+  const path = textOf(fieldsOf(tool_input).file_path);
+  return isAbsolute(path) ? dirname(path) : undefined;
+}
+
 function stopEvent({ childTypes, noAnswer }: Client, payload: Fields) {
   const text = textOf(payload.last_assistant_message ?? payload.prompt_response);
   const isOver = ({ status }: Fields) => /^(completed|failed|killed|stopped)$/.test(textOf(status));
@@ -81,7 +88,7 @@ function stopEvent({ childTypes, noAnswer }: Client, payload: Fields) {
 }
 
 function toolEvent(
-  { todoTool, taskTools, shellTool, editTools, closeTools, readOnlyTools }: Client,
+  { todoTool, taskTools, planTools, shellTool, editTools, closeTools, readOnlyTools }: Client,
   payload: Fields,
 ): ConversationEvent | undefined {
   const name = textOf(payload.tool_name);
@@ -110,6 +117,9 @@ function toolEvent(
     }
     case taskTools?.update:
       return failed ? undefined : changeOf(todo(input.taskId, input.subject, input.status));
+    case planTools?.enter:
+    case planTools?.exit:
+      return failed ? undefined : { type: "hook_planning", is_on: name === planTools?.enter };
     case shellTool:
       return { type: "tool_used", kind: "shell", command: textOf(input.command) };
     default:

@@ -16,6 +16,8 @@ const HANDOVER_MS = 10_000;
 export interface Session extends Omit<Conversation, "root"> {
   /** Where the agent is now. */
   cwd: string;
+  /** The folder of the file that its tool has just written. */
+  edited?: string;
 }
 
 const fileFor = <T>(kind: string, name: string) =>
@@ -35,7 +37,7 @@ export async function reportToSession(
   if (event.type === "continuation") return stored ? {} : takeOver(store, own, event);
   if (event.type === "hook_end") lastEndIn(own.root).write({ id, at: Date.now() });
 
-  const elsewhere = counterpartOf(own.root, session.cwd);
+  const elsewhere = counterpartOf(own.root, session.edited ?? session.cwd);
   const concernsAll = ["hook_prompt", "hook_stop", ...ENDINGS].includes(event.type);
   if (!stored || !(elsewhere || concernsAll)) return report(store, own, stored, event);
   if (elsewhere) {
@@ -100,5 +102,5 @@ async function takeOver(
   if (!id || !(await store.load(keyOf(id)))) return {};
   aliasOf(own.id).write(id);
   // The agent has forgotten its to-dos, as a person who clears means it to.
-  return isCleared ? reportTo(store, { ...own, id }, { type: "interrupt" }) : {};
+  return isCleared ? reportTo(store, { ...own, id }, { type: "hook_cleared" }) : {};
 }

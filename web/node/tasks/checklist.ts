@@ -12,14 +12,15 @@ const TICKED = /[xX✓✔✅☑]/;
 /** The words that people put in a box. */
 const WORDS: [status: string, words: RegExp][] = [
   ["done", /^(done|complete|completed|finished|ok)$/],
-  ["in_progress", /^(wip|doing|in[ _-]progress|started|active|partial)$/],
-  ["pending", /^(to[ _-]?do|pending|open|next|new|not started|failed)$/],
+  ["in_progress", /^(wip|doing|in[ _-](progress|review)|started|active|partial)$/],
+  ["pending", /^(to[ _-]?do|pending|open|next|not (started|done)|failed)$/],
   ["blocked", /^(blocked|waiting|on hold)$/],
   ["optional", /^(optional|skip|skipped|cancell?ed|dropped|won't (do|fix)|wontfix|n\/a)$/],
 ];
-const WORD_BOX = /^\\?\[\s*(\p{L}[\p{L} _'/-]{1,20}?)\s*\\?\](?![([:])\s*(.*)/u;
+const WORD_BOX = /^\\?\[\s*([\p{L}\d][^\]\\\n]{1,20}?)\s*\\?\](?![([:])\s*(.*)/u;
 /** Kiro's mark, straight after the box. */
 const OPTIONAL = /^\\?\[\s*\\?\]\\?\*(?:\s|$)/;
+const WAIVED = /^~~.*~~$|^\(optional\)|\(optional\)$/i;
 /** A box with only bullets, numbers or other markup before it on its line. */
 const STRAY_BOX = /^(?:[^\p{L}`[~]|\p{L}[.)]\s)*(?:\[\s*[xX]?\s*\](?![([:])|☐)\s*\S/u;
 
@@ -36,7 +37,7 @@ export function readChecklist(markdown: string): TaskRow[] {
 function visit(tokens: Token[], firstLine: number, rows: TaskRow[], ownLine?: number): void {
   let line = firstLine;
   for (const token of tokens) {
-    if (token.type === "list") readList(token as Tokens.List, line, rows);
+    if (token.type === "list") readList(token as Tokens.List, line, rows, !!ownLine);
     else if (token.type === "blockquote") visit(token.tokens ?? [], line, rows);
     else if (isProse(token)) refuseStrayBoxes(token.raw, line, ownLine);
     else if (isUnclosed(token) && token.raw.split("\n").some((text) => STRAY_BOX.test(text))) {
@@ -46,14 +47,14 @@ function visit(tokens: Token[], firstLine: number, rows: TaskRow[], ownLine?: nu
   }
 }
 
-function readList({ items }: Tokens.List, firstLine: number, rows: TaskRow[]): void {
+function readList({ items }: Tokens.List, firstLine: number, rows: TaskRow[], inTask: boolean): void {
   const texts = items.map(({ raw }) => raw.replace(/^\s*\S+\s+/, ""));
   const boxes = texts.map(boxIn);
   let line = firstLine;
   for (const [index, item] of items.entries()) {
     const [box, word] = [boxes[index], WORD_BOX.exec(texts[index] ?? "")?.[1]];
     if (box) rows.push({ ...box, line });
-    else if (word && boxes.some(Boolean)) {
+    else if (word && (inTask || boxes.some(Boolean))) {
       throw new Error(
         `line ${line} has "[${word}]", which may be a box; write "[ ]" or "[x]" before it`,
       );
@@ -70,7 +71,8 @@ function readList({ items }: Tokens.List, firstLine: number, rows: TaskRow[]): v
 function boxIn(text: string): Pick<TaskRow, "status" | "title"> | undefined {
   const [box, mark = "", title = ""] = BOX.exec(text) ?? [];
   if (OPTIONAL.test(text)) return { status: "optional", title: title.replace(/^\\?\*/, "").trim() };
-  if (box) return { status: TICKED.test(mark) ? "done" : "pending", title: title.trim() };
+  const open = WAIVED.test(title.trim()) ? "optional" : "pending";
+  if (box) return { status: TICKED.test(mark) ? "done" : open, title: title.trim() };
   const [, word = "", rest = ""] = WORD_BOX.exec(text) ?? [];
   const status = WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
   return status ? { status, title: rest.trim() } : undefined;

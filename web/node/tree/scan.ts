@@ -1,4 +1,4 @@
-import { lstat } from "node:fs/promises";
+import { lstat, readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { batches, ifReachable } from "./files.ts";
 import type { HashedFile, Hasher } from "./hasher.ts";
@@ -47,9 +47,16 @@ export async function scan(
   const layers: Layer[] = [{ folder, commit: repository?.commit, overrides }];
   for (const path of nested) {
     const stats = await ifReachable(lstat(onDisk(directory, path)));
-    if (stats?.isDirectory()) layers.push(...(await scan(snapshots, hasher, within(folder, path))));
+    if (!stats?.isDirectory() || (await isLinkedWorktree(onDisk(directory, path, ".git")))) continue;
+    layers.push(...(await scan(snapshots, hasher, within(folder, path))));
   }
   return layers;
+}
+
+/** Agents make these inside a project. Each is another checkout, and no part of this one. */
+async function isLinkedWorktree(mark: Buffer): Promise<boolean> {
+  const link = await readFile(mark, "utf8").catch(() => "");
+  return /\/worktrees\/[^/]+\s*$/.test(link);
 }
 
 /** Without git's conversions, touching or committing a CRLF file would look like an edit. */
