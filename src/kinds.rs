@@ -7,7 +7,7 @@
 use crate::board::{BoardReason, Chains, Slots};
 use crate::error::{Error, ErrorCode};
 use crate::gate::{GateReason, Settings, StandaloneGate};
-use crate::machine::{self, AnyMachine};
+use crate::machine::{self, AnyMachine, Notifier};
 use crate::nudge::{self, NudgeReason, StandaloneNudges};
 use crate::policy::Policy;
 use crate::post_task::{Memories, PostTaskReason, PostTasks};
@@ -44,8 +44,9 @@ impl Kind {
 pub fn machine_for(key: &str, policy: &Value, host: &Value) -> Result<Box<dyn AnyMachine>, Error> {
     let kind = Kind::of(key)?;
     let host = Host::read(host)?;
-    let Policy { checks, gate, nudge, workstream, agents, board, post_task, kanban } =
+    let Policy { checks, gate, nudge, workstream, agents, board, post_task, notify, kanban } =
         Policy::read(policy)?;
+    let notifier = Notifier { targets: notify, place: host.notifier.clone() };
     match kind {
         Kind::Gate => Ok(Box::new(StandaloneGate(Settings::standalone(checks, &gate)))),
         Kind::Ledger => Ok(Box::new(Ledgers)),
@@ -54,7 +55,14 @@ pub fn machine_for(key: &str, policy: &Value, host: &Value) -> Result<Box<dyn An
         }
         Kind::Chain => {
             let reviewer = SupervisorSettings::read(&kanban).review_assignee;
-            Ok(Box::new(Chains { policy: board, agents, reviewer, max_wakes: workstream.wakes() }))
+            Ok(Box::new(Chains {
+                policy: board,
+                agents,
+                reviewer,
+                max_wakes: workstream.wakes(),
+                asks_again: host.asks_again == Some(true),
+                notifier,
+            }))
         }
         Kind::PostTask => Ok(Box::new(PostTasks(post_task))),
         Kind::Memory => Ok(Box::new(Memories)),
@@ -67,6 +75,7 @@ pub fn machine_for(key: &str, policy: &Value, host: &Value) -> Result<Box<dyn An
             },
             nudge: nudge::Settings::driven(nudge),
             host,
+            notifier,
             has_post_task_model: post_task.model.is_some(),
         })),
     }

@@ -19,6 +19,7 @@ pub mod machine;
 pub mod nudge;
 pub mod policy;
 pub mod post_task;
+pub mod receipt;
 pub mod replay;
 pub mod setup;
 pub mod step;

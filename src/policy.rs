@@ -10,12 +10,13 @@ use crate::board::{Agents, BoardPolicy};
 use crate::codec;
 use crate::error::{Error, ErrorCode};
 use crate::gate::{self, CheckSpec, GatePolicy};
-use crate::nudge::NudgePolicy;
+use crate::machine::NotifyTarget;
+use crate::nudge::{self, NudgePolicy};
 use crate::post_task::PostTaskPolicy;
 use crate::supervisor::KanbanPolicy;
 use crate::workstream::WorkstreamPolicy;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use ts_rs::TS;
 
@@ -44,6 +45,10 @@ pub struct Policy {
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
     pub post_task: PostTaskPolicy,
+    /// Whom to tell when work needs a person or has ended.
+    #[serde(deserialize_with = "codec::null_as_default")]
+    #[ts(as = "Option<_>")]
+    pub notify: Vec<NotifyTarget>,
     #[ts(as = "Option<KanbanPolicy>")]
     pub kanban: Value,
 }
@@ -57,7 +62,27 @@ impl Policy {
         let Root(policy) = codec::read(value, ErrorCode::InvalidPolicy)?;
         policy.agents.check()?;
         policy.post_task.check()?;
+        NotifyTarget::check_all(&policy.notify)?;
         Ok(policy)
+    }
+
+    /// The defaults of the keys that most often change a workstream's decisions.
+    pub fn defaults(is_hooked: bool) -> Value {
+        let Self { checks, gate, nudge, workstream, .. } = Self::default();
+        let settings = if is_hooked { gate::Settings::hooked } else { gate::Settings::driven };
+        let (gate, nudge) = (settings(checks, &gate), nudge::Settings::driven(nudge));
+        json!({
+            "gate": {
+                "retries": gate.retries,
+                "accept_baseline_failures": gate.accept_baseline_failures,
+                "allow_weakened_checks": gate.allow_weakened_checks,
+            },
+            "workstream": {
+                "max_wakes": workstream.wakes(),
+                "max_stagnant_wakes": workstream.stagnant_wakes(),
+            },
+            "nudge": {"enabled": nudge.enabled, "cooldown_seconds": nudge.cooldown_seconds},
+        })
     }
 
     /// For a policy that a host is about to use. One that is stored already must still open.

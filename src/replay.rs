@@ -20,7 +20,10 @@ pub struct Replayed {
     pub recorded: Decision,
     /// Null when it could not be decided again.
     pub replayed: Option<Decision>,
+    /// In more than its words.
     pub differs: bool,
+    /// It is the same decision, in other words.
+    pub reworded: bool,
     /// Why the journal can say nothing about what would have followed.
     pub ends: Option<String>,
 }
@@ -62,11 +65,14 @@ impl Replay {
             ),
             Err(Halt::Error(error) | Halt::ReadFailed(error)) => (None, Some(error.to_string())),
         };
-        let differs = replayed.as_ref() != Some(&entry.decision);
+        let is_same = replayed.as_ref() == Some(&entry.decision);
+        let reworded = !is_same
+            && replayed.as_ref().is_some_and(|it| substance(it) == substance(&entry.decision));
+        let differs = !is_same && !reworded;
         record.seq = entry.seq;
         self.record = Some((entry.key, record));
         self.recorded_deadline = entry.deadline;
-        Ok(Replayed { seq: entry.seq, recorded: entry.decision, replayed, differs, ends })
+        Ok(Replayed { seq: entry.seq, recorded: entry.decision, replayed, differs, reworded, ends })
     }
 
     /// Later checkpoints give only the setup, so that every change of state is decided again.
@@ -135,6 +141,24 @@ fn read_entry(line: &str) -> Result<Entry, Error> {
             .filter(|entry: &Entry| entry.format == FORMAT)
             .ok_or_else(|| invalid("this is not an entry of an exported journal")),
     }
+}
+
+/// The decision without what it says to people and agents.
+fn substance(decision: &Decision) -> Value {
+    fn strip(value: &mut Value) {
+        const WORDING: [&str; 4] = ["message", "summary", "final_response", "decision_summary"];
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(strip),
+            Value::Object(fields) => {
+                fields.retain(|key, _| !WORDING.contains(&key.as_str()));
+                fields.values_mut().for_each(strip);
+            }
+            _ => {}
+        }
+    }
+    let mut value = codec::to_value(decision).unwrap_or_default();
+    strip(&mut value);
+    value
 }
 
 /// A recorded result says nothing about different work. A reworded message is let pass.

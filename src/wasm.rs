@@ -110,6 +110,21 @@ pub fn view_record(key: &str, stored: &str) -> Result<JsValue, Error> {
     to_js(&view::record(key, stored)?)
 }
 
+#[wasm_bindgen(unchecked_return_type = "T.TaskView")]
+pub fn view_task(key: &str, stored: &str) -> Result<JsValue, Error> {
+    to_js(&view::task(key, stored)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "T.Retention")]
+pub fn view_retention(key: &str, stored: &str) -> Result<JsValue, Error> {
+    to_js(&view::retention(key, stored)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "T.Policy")]
+pub fn policy_defaults(is_hooked: bool) -> Result<JsValue, Error> {
+    to_js(&Policy::defaults(is_hooked))
+}
+
 #[wasm_bindgen]
 pub fn may_declare_tests(path: &str) -> bool {
     project::may_declare_tests(path)

@@ -43,7 +43,8 @@ impl Answer<'_> {
             let is_status = block.kind == Kind::Code
                 && block.text.contains("STATUS:")
                 && !self.is_presented(self.blocks.len() - 1);
-            !block.is_own() && (self.blocks.len() == 1 || is_status || block.text.contains("STATUS---"))
+            !block.is_own()
+                && (self.blocks.len() == 1 || is_status || block.text.contains("STATUS---"))
         });
         let own = self.own_lines().filter_map(|(at, line)| {
             let is_output = line.starts_with(char::is_lowercase) && self.is_presented(at);

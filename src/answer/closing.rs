@@ -83,8 +83,11 @@ impl Answer<'_> {
         let waits = |Said { sentence, kind, .. }: &Said| {
             let promises = sentence.has(PROMISING) && sentence.has(LATER);
             // In a report on finished work, a list says what the product now does.
-            let describes = || *kind == Kind::Item && any(FINISHED) && !sentence.has(&["for", "on", "i", "i'll"]);
-            (sentence.has(WAITING) && !describes() || promises && (!any(FINISHED) || any(UNDER_WAY)))
+            let describes = || {
+                *kind == Kind::Item && any(FINISHED) && !sentence.has(&["for", "on", "i", "i'll"])
+            };
+            (sentence.has(WAITING) && !describes()
+                || promises && (!any(FINISHED) || any(UNDER_WAY)))
                 && !sentence.has(NOT_WAITING)
         };
         closing.iter().rev().take(6).any(waits)

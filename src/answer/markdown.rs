@@ -95,6 +95,8 @@ impl Reader<'_> {
                 let text = html.split('<').map(|part| part.split_once('>').map_or(part, |it| it.1));
                 self.add(&text.collect::<String>(), range, outer)
             }
+            // Such as `<API_KEY>`, which is more often a placeholder than markup.
+            Event::InlineHtml(tag) if !is_styling(&tag) => self.add(&tag, range, outer),
             Event::SoftBreak | Event::HardBreak => {
                 self.add("\n", range.clone(), outer);
                 // Markdown takes an unmarked line for part of the quote above it. Its writer does not.
@@ -128,4 +130,10 @@ impl Reader<'_> {
 fn is_inline(tag: &TagEnd) -> bool {
     use TagEnd::*;
     matches!(tag, Emphasis | Strong | Strikethrough | Link | Image | TableCell)
+}
+
+fn is_styling(tag: &str) -> bool {
+    const NAMES: &[&str] = &["b", "br", "code", "em", "i", "kbd", "span", "strong", "summary", "u"];
+    let name = tag.trim_start_matches(['<', '/']).split([' ', '/', '>']).next().unwrap_or_default();
+    NAMES.contains(&name) || name.starts_with("!--")
 }

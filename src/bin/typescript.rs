@@ -53,7 +53,8 @@ fn main() {
     declare!(post_task::Job, post_task::ModelResult, post_task::PostTaskEvent);
     declare!(post_task::PostTaskOutput, post_task::PostTaskWork, post_task::PromotionRequest);
     declare!(post_task::StageResult, post_task::WaitDecision);
-    declare!(workstream::HandoffWork);
+    declare!(workstream::HandoffWork, workstream::SteeringEvent);
+    declare!(machine::NotifyWork, machine::NotifyEvent, view::TaskView, view::Retention);
     declare!(workstream::Host, workstream::TurnWork, workstream::WorkstreamEvent);
     declare!(workstream::HookEvent, workstream::WorkstreamOutput, workstream::WorkstreamStatus);
 
@@ -68,6 +69,6 @@ fn main() {
         "export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;\n"
     );
     println!(
-        "export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;"
+        "export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | NotifyWork | PostTaskWork | TurnWork;"
     );
 }

@@ -5,7 +5,9 @@ use super::slots::{SlotEvent, Ticket};
 use super::state::Job;
 use super::{Agents, BoardPolicy, Chain, ChainStatus};
 use crate::error::Error;
-use crate::machine::{Context, Description, Halt, Machine, Trigger, backoff_ms};
+use crate::machine::{
+    Context, Description, Halt, Machine, Notifier, NotifyEvent, Trigger, backoff_ms,
+};
 use crate::supervisor::{Card, Comment};
 use crate::{codec, text};
 use serde_json::Value;
@@ -16,6 +18,8 @@ pub struct Chains {
     pub reviewer: String,
     /// The policy's own limit, which a card cannot raise.
     pub max_wakes: u32,
+    pub asks_again: bool,
+    pub notifier: Notifier,
 }
 
 /// A chain at work on one decision.
@@ -29,6 +33,8 @@ impl Machine for Chains {
     type State = Chain;
 
     fn step(&self, chain: &mut Chain, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        // A new chain is blocked only as a proposal, which no one is waiting on.
+        let before = (!chain.cards.is_empty()).then_some(chain.status);
         let mut flow = Flow { chain, rules: self, cx };
         match trigger {
             Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
@@ -45,7 +51,16 @@ impl Machine for Chains {
             }
             _ => {}
         }
-        Ok(())
+        let event = match chain.status {
+            status if before.is_none_or(|before| before == status) => return Ok(()),
+            ChainStatus::Blocked => NotifyEvent::NeedsHuman,
+            ChainStatus::Ready => NotifyEvent::Ready,
+            ChainStatus::Escalated => NotifyEvent::Escalated,
+            _ => return Ok(()),
+        };
+        let card = if event == NotifyEvent::Ready { cx.id } else { chain.card_id() };
+        let notes: Vec<_> = chain.notes.iter().map(|note| note.message.clone()).collect();
+        Ok(self.notifier.tell(cx, event, self.describe(chain), card, &notes)?)
     }
 
     fn describe(&self, chain: &Chain) -> Description {

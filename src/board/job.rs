@@ -136,7 +136,10 @@ impl Flow<'_, '_> {
             }
             ChainResult::Inspected { changed } if changed.is_empty() => {
                 let answer = std::mem::take(&mut chain.job.answer);
-                if !supervisor::has_clear_verdict(&answer) && !chain.job.was_unclear {
+                if self.rules.asks_again
+                    && !chain.job.was_unclear
+                    && !supervisor::has_clear_verdict(&answer)
+                {
                     return self.ask_again(&answer);
                 }
                 return self.complete(answer.into());

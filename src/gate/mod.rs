@@ -53,6 +53,6 @@ pub use passes::Pass;
 pub use report::{Usage, add_usage};
 pub use settings::{GatePolicy, Settings, When};
 pub use standalone::{GateEvent, GateOutput, StandaloneGate};
-pub use state::Gate;
+pub use state::{Gate, GateStatus};
 pub use task::{Plan, Task, ToolUse, check_count};
 pub use verdict::{Cause, GateReason, Ruling, Verdict};

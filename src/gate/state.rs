@@ -240,7 +240,7 @@ pub struct RunState {
 
 impl RunState {
     /// The fingerprint whose tests and settings the work is held to.
-    pub(super) fn pinned_tree(&self) -> Option<&str> {
+    pub fn pinned_tree(&self) -> Option<&str> {
         self.repinned_tree.as_deref().or(self.start_tree.as_deref())
     }
 

@@ -141,15 +141,41 @@ impl Judge<'_, '_> {
         Ok(())
     }
 
-    /// A person accepts the checks as they are now.
-    pub fn repin(&mut self) -> Result<(), Halt> {
-        self.gate.definition.verification_commands.clear();
+    /// A person accepts the checks as they are now, or as they were shown: in `repinned_tree`.
+    pub fn repin(&mut self, is_as_shown: bool) -> Result<(), Halt> {
+        let now = self.cx.facts.read_if_offered(&Fingerprint {})?;
+        let shown = self.gate.run_state.repinned_tree.clone().filter(|_| is_as_shown);
+        let unseen = self.changed_paths(shown.as_deref(), now.as_deref())?.unwrap_or_default();
+        // A script in a file that has changed since keeps its check and its earlier definition.
+        let is_unseen =
+            |name: &String| unseen.iter().any(|file| file.path == project::file_of(name));
+        let mut kept = std::mem::take(&mut self.gate.run_state.pins);
+        kept.iter_mut().for_each(|pin| pin.definitions.retain(|name, _| is_unseen(name)));
+        kept.retain(|pin| !pin.definitions.is_empty());
+        let earlier = self.gate.definition.verification_commands.clone();
+        let is_kept = |check: &Check| kept.iter().any(|pin| check.is(&pin.command, &pin.dir));
+        self.gate
+            .definition
+            .verification_commands
+            .retain(|check| check.source.is_some() && is_kept(check));
         self.gate.definition.last_verification_signature = None;
         self.gate.run_state.baseline.clear();
         self.gate.run_state.last_failures.clear();
         self.gate.run_state.violations.clear();
-        self.gate.run_state.repinned_tree = self.cx.facts.read_if_offered(&Fingerprint {})?;
-        self.pin(&[], Vec::new())
+        self.gate.run_state.repinned_tree = shown.or(now);
+        self.pin(&[], Vec::new())?;
+        // A script that has become a mere stub is no longer derived, but it is what was accepted.
+        let definition = &mut self.gate.definition;
+        if definition.verification_commands.is_empty() {
+            let is_stub =
+                |check: &Check| definition.left_out.iter().any(|it| it.command == check.command);
+            definition.verification_commands.extend(earlier.into_iter().filter(is_stub));
+        }
+        for pin in &mut self.gate.run_state.pins {
+            let old = kept.iter().find(|old| old.command == pin.command && old.dir == pin.dir);
+            pin.definitions.extend(old.into_iter().flat_map(|old| old.definitions.clone()));
+        }
+        Ok(())
     }
 
     fn pin(&mut self, given: &[CheckSpec], planned: Vec<String>) -> Result<(), Halt> {

@@ -48,6 +48,8 @@ pub enum MachineReason {
     RepeatedEvent,
     WorkClaimed,
     NoChange,
+    NotificationSent,
+    NotificationFailed,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,12 +75,22 @@ pub fn apply(
     at_home: bool,
     facts: Facts,
 ) -> Result<Applied, Halt> {
-    if !at_home && !matches!(input, Input::Event { .. }) {
+    let placed = record.effects.iter().filter(|effect| effect.place.is_some());
+    let notifications: Vec<_> = placed.map(|effect| effect.id).collect();
+    let is_for_anyone = match input {
+        Input::Event { .. } => true,
+        Input::Tick {} => !notifications.is_empty(),
+        Input::Claim { effect }
+        | Input::Renew { effect, .. }
+        | Input::Result { effect, .. }
+        | Input::Failed { effect, .. } => notifications.contains(effect),
+    };
+    if !at_home && !is_for_anyone {
         let hint = format!("this record is driven from {}", record.place);
         return Err(Error::new(ErrorCode::Stale, hint).into());
     }
     let started_before = record.effects_started;
-    let triggers = triggers(record, input, expired)?;
+    let triggers = triggers(record, input, expired, at_home)?;
     let change = match input {
         Input::Renew { .. } => Change::Renewed,
         _ if triggers.is_empty() => Change::Nothing,
@@ -88,6 +100,8 @@ pub fn apply(
     let state = record.state.take();
     let id = key.split_once('/').map_or(key, |(_, id)| id);
     let mut cx = Context::new(id, record, at_home, facts);
+    let for_machine = |trigger| notify::intercept(&mut cx, &notifications, trigger);
+    let triggers = triggers.into_iter().filter_map(for_machine).collect();
     let (state, description) =
         machine.run(state.as_ref().map(|raw| raw.get()), triggers, &mut cx)?;
     let Context { mut reasons, explained, output, .. } = cx;
@@ -122,6 +136,7 @@ fn triggers<'a>(
     record: &mut Record,
     input: &'a Input,
     expired: &[EffectId],
+    at_home: bool,
 ) -> Result<Vec<Trigger<'a>>, Error> {
     let now = record.now;
     let lease = Some(now.saturating_add(LEASE_MS));
@@ -145,7 +160,9 @@ fn triggers<'a>(
             effect.attempt = effect.attempt.saturating_add(1);
             effect.leased_until = lease;
             effect.not_before = None;
-            record.leftovers.clear();
+            if at_home {
+                record.leftovers.clear();
+            }
             vec![Trigger::Claim(id)]
         }
         Input::Renew { effect, attempt, process } => {
@@ -171,7 +188,9 @@ fn triggers<'a>(
                 record.release(effect);
                 due.push(Trigger::Lost { effect, attempt, cause: LEASE_EXPIRED });
             }
-            due.extend(record.deadline.take_if(|at| *at <= now).map(|_| Trigger::Deadline));
+            due.extend(
+                record.deadline.take_if(|at| at_home && *at <= now).map(|_| Trigger::Deadline),
+            );
             due
         }
     })

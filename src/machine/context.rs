@@ -62,6 +62,11 @@ impl<'a> Context<'a> {
         self.reasons
     }
 
+    /// Why the record stood as it did before this decision.
+    pub fn earlier_reasons(&self) -> &[Reason] {
+        &self.record.reasons
+    }
+
     pub fn explain(&mut self, code: impl Into<&'static str>, message: impl Into<String>) {
         self.give(Reason::new(code, message));
     }
@@ -86,8 +91,15 @@ impl<'a> Context<'a> {
         let work = codec::to_value(work)?;
         self.record.effects_started = self.record.effects_started.saturating_add(1);
         let id = self.record.effects_started;
-        let effect =
-            Effect { id, work, attempt: 0, not_before: None, leased_until: None, process: None };
+        let effect = Effect {
+            id,
+            work,
+            attempt: 0,
+            not_before: None,
+            leased_until: None,
+            process: None,
+            place: None,
+        };
         self.record.effects.push(effect);
         Ok(id)
     }

@@ -21,6 +21,13 @@ pub struct Request {
     pub answers: Vec<Answer>,
 }
 
+impl Request {
+    /// Whether the effect is for the submitter to perform.
+    fn is_for(&self, effect: &Effect) -> bool {
+        effect.place.as_ref().map_or(self.at_home, |place| *place == self.place)
+    }
+}
+
 #[derive(Serialize, TS)]
 pub struct Due {
     pub place: String,
@@ -78,7 +85,9 @@ pub fn decide(machine: &dyn AnyMachine, request: &Request) -> Result<Outcome, Ha
 
     let stepped_back = record.follow_clock(request.at, request.at_home);
 
-    let lapsed = |effect: &&Effect| effect.leased_until.is_some_and(|until| until <= record.now);
+    let lapsed = |effect: &&Effect| {
+        request.is_for(effect) && effect.leased_until.is_some_and(|until| until <= record.now)
+    };
     let expired: Vec<EffectId> = match input {
         Input::Tick {} => record.effects.iter().filter(lapsed).map(|effect| effect.id).collect(),
         _ => Vec::new(),
@@ -129,16 +138,28 @@ fn report(
     let due_at = record.next_due().map(on_clock);
     let since = on_clock(record.now);
     let ready = |effect: &&Effect| {
-        request.at_home && effect.leased_until.is_none() && effect.due(record.now) <= record.now
+        request.is_for(effect)
+            && effect.leased_until.is_none()
+            && effect.due(record.now) <= record.now
     };
     let ready = |in_background: bool| {
         let is_meant = |effect: &&Effect| (effect.work["background"] == true) == in_background;
         record.effects.iter().filter(ready).filter(is_meant).map(|effect| effect.id).collect()
     };
+    let mut due: Vec<_> =
+        due_at.map(|at| Due { place: record.place.clone(), at, since }).into_iter().collect();
+    for effect in &record.effects {
+        let Some(place) = effect.place.clone() else { continue };
+        let at = on_clock(effect.due(record.now));
+        match due.iter_mut().find(|due| due.place == place) {
+            Some(due) => due.at = due.at.min(at),
+            None => due.push(Due { place, at, since }),
+        }
+    }
     Ok(Outcome {
         status: status.to_owned(),
         seq: record.seq,
-        due: due_at.map(|at| Due { place: record.place.clone(), at, since }).into_iter().collect(),
+        due,
         ready: ready(false),
         ready_in_background: ready(true),
         open: record.effects.iter().map(|effect| effect.id).collect(),

@@ -16,6 +16,7 @@ mod context;
 mod decide;
 mod facts;
 mod journal;
+mod notify;
 mod record;
 
 pub use apply::{Input, MachineReason, apply, repeated_event};
@@ -23,6 +24,7 @@ pub use context::{Context, MachineWork, Reason};
 pub use decide::{Due, Outcome, Request, Summary, decide};
 pub use facts::{Answer, Fact, Facts, Need, Reply, StepResult, all, failed_read};
 pub use journal::{Decision, Entry};
+pub use notify::{Notifier, NotifyEvent, NotifyTarget, NotifyWork};
 pub use record::{Effect, FORMAT, LEASE_MS, ProcessGroup, Record, unknown_format};
 
 use crate::codec;

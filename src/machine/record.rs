@@ -61,6 +61,9 @@ pub struct Effect {
     pub not_before: Option<Time>,
     pub leased_until: Option<Time>,
     pub process: Option<ProcessGroup>,
+    /// Whose executors perform it, if not the record's own. Only a notification has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -141,8 +144,10 @@ impl Record {
         self.leftovers.extend(process);
     }
 
+    /// For the record's own host.
     pub fn next_due(&self) -> Option<Time> {
-        self.effects.iter().map(|effect| effect.due(self.now)).chain(self.deadline).min()
+        let own = self.effects.iter().filter(|effect| effect.place.is_none());
+        own.map(|effect| effect.due(self.now)).chain(self.deadline).min()
     }
 }
 

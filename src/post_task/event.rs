@@ -69,6 +69,11 @@ pub enum PostTaskEvent {
     Attachments {
         pending: bool,
     },
+    /// Uses `to` in place of `from` for the rest of the task's work, and ends a wait for `from`.
+    SwitchModel {
+        from: String,
+        to: String,
+    },
     /// A malformed decision is answered with 400, so it is read later.
     WaitDecision {
         #[serde(default)]

@@ -3,6 +3,7 @@
 use super::PostTaskReason::*;
 use super::event::{FileStore, TaskOutcome};
 use super::policy::BUILT_IN_STAGES;
+use super::provider::{BUDGET_EXHAUSTED, OUTCOME_UNKNOWN};
 use super::state::{Checkpoint, Stage, StageOutcome};
 use super::{FinishedTask, Flow, Job, PostTaskEvent, PostTaskPolicy, PostTaskWork};
 use crate::error::{Error, ErrorCode};
@@ -70,6 +71,7 @@ impl Flow<'_, '_> {
                 return Err(Error::new(ErrorCode::Refused, "send task_finished first"));
             }
             PostTaskEvent::TaskFinished(_) => {}
+            PostTaskEvent::SwitchModel { from, to } => self.switch_model(&from, to.trim())?,
             PostTaskEvent::Stop {} => self.job.stop_asked = true,
             PostTaskEvent::Attachments { pending } => self.job.attachments_pending = pending,
         }
@@ -139,15 +141,11 @@ impl Flow<'_, '_> {
             self.cx.explain(PostTaskCompleted, "Post-task work is complete.");
         } else {
             self.job.post_task_synthesis = Some(Checkpoint::Degraded);
-            let cause = self
-                .job
-                .post_task_stop_reason
-                .as_deref()
-                .and_then(|reason| reason.split(':').next());
+            let stop = self.job.post_task_stop_reason.as_deref().unwrap_or_default();
             let message = format!(
-                "Post-task work is degraded ({}): {}.",
-                cause.unwrap_or("a failure"),
-                text::some_of(&lost, 8)
+                "Post-task work is incomplete, because {}. Left undone: {}.",
+                in_words(stop.split(':').next().unwrap_or_default()),
+                text::some_of(&lost, 8).replace('_', " ")
             );
             self.cx.explain(PostTaskDegraded, message);
         }
@@ -178,6 +176,24 @@ impl Flow<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn in_words(cause: &str) -> String {
+    match cause {
+        "" => "a stage failed",
+        OUTCOME_UNKNOWN
+        | "restart_indeterminate_running"
+        | "owner_ended_indeterminate_post_task" => {
+            "a call was cut off, and is not sent again since it may have been billed"
+        }
+        BUDGET_EXHAUSTED => "it would cost more than post_task.budget",
+        "wait_timeout" => "the model was unavailable for longer than post_task.max_wait_seconds",
+        "owner_stopped" => "a person stopped it",
+        "deadline" => "its deadline passed",
+        "write_failed" => "its result could not be stored",
+        other => return format!("it was stopped ({})", other.replace('_', " ")),
+    }
+    .to_owned()
 }
 
 /// Starts the work if the host has a callback for it.

@@ -3,7 +3,7 @@
 use super::PostTaskReason::ModelWait;
 use super::event::DecisionAnswer;
 use super::lifecycle::offer;
-use super::state::{Route, Wait, WaitReason};
+use super::state::{Role, Route, Wait, WaitReason};
 use super::{Flow, PostTaskWork};
 use crate::error::{Error, ErrorCode};
 use crate::machine::{Time, backoff_ms};
@@ -49,6 +49,10 @@ fn read(decision: &Value) -> Option<WaitDecision> {
 impl Flow<'_, '_> {
     pub(super) fn begin_wait(&mut self, reason: WaitReason, retry_after_ms: Option<u64>) {
         let Some(route) = self.route(self.job.current.role) else { return };
+        // The model was switched while the call was on its way, so there is nothing to wait for.
+        if self.job.ledger.last().is_some_and(|call| call.model != route.model) {
+            return;
+        }
         let message =
             format!("Waiting for {} ({}).", text::label(&route.model), <&str>::from(reason));
         // Each wait follows a send of its own, so the ledger's length tells it from the others.
@@ -167,6 +171,25 @@ impl Flow<'_, '_> {
                 self.publish(None, Some("model_switched"));
             }
         }
+        Ok(())
+    }
+
+    /// Unlike a decision about one wait, this cannot go stale when the model is tried again.
+    pub(super) fn switch_model(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        if to.is_empty() || !self.job.is_open() {
+            let hint = if to.is_empty() { "name a model" } else { "this work has ended" };
+            return Err(Error::new(ErrorCode::Refused, hint));
+        }
+        for route in [Role::Main, Role::Light].map(|role| self.route(role)).into_iter().flatten() {
+            if route.model == from {
+                push_bounded(&mut self.job.routes, Route { model: to.to_owned(), ..route }, KEPT);
+            }
+        }
+        if self.job.wait().is_some_and(|wait| wait.route.model == from) {
+            self.job.current.decision = Value::Null;
+            self.publish(None, Some("model_switched"));
+        }
+        self.cx.remark(ModelWait, format!("The rest of this work uses {}.", text::label(to)));
         Ok(())
     }
 

@@ -45,6 +45,9 @@ struct Child {
     /// The host's rows have caught up with its end, so if they list it again it has restarted.
     #[serde(default)]
     delisted: bool,
+    /// It was started as a workstream, which can be cancelled.
+    #[serde(default)]
+    is_workstream: bool,
     /// What the agent has yet to hear about its end.
     report: Option<String>,
 }
@@ -143,6 +146,7 @@ impl Children {
                 heard_at: now,
                 listed_as: None,
                 delisted: false,
+                is_workstream: false,
                 report: None,
             });
         }
@@ -219,6 +223,7 @@ impl Flow<'_, '_> {
             }
             let parent = Some(Parent { id: self.cx.id.to_owned(), attempt, depth });
             self.cx.send(id, &Relayed::HumanMessage { text, parent })?;
+            self.child(id, Some(attempt))?.is_workstream = true;
         }
         self.cx.remark(ChildStarted, format!("Child {id} has started."));
         self.hold_the_gate();
@@ -345,6 +350,11 @@ impl Flow<'_, '_> {
         }
     }
 
+    pub(super) fn cancel_children(&mut self) -> Result<(), Error> {
+        let mut children = self.ws.children.active_ones().filter(|child| child.is_workstream);
+        children.try_for_each(|child| self.cx.send(&child.id, &Relayed::Cancel))
+    }
+
     /// They end with their conversation, and there is no agent left to tell.
     pub(super) fn lose_all_children(&mut self) {
         for child in &mut self.ws.children.ledger {
@@ -373,6 +383,7 @@ impl Flow<'_, '_> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Relayed {
+    Cancel,
     HumanMessage { text: String, parent: Option<Parent> },
     ChildActive { child: String, attempt: u32 },
     ChildEnded { child: String, attempt: u32, outcome: ChildOutcome, result: String },

@@ -6,7 +6,7 @@ use super::event::HumanMessage;
 use super::state::{Outbox, Phase, Pinning, Prompt};
 use super::todos::Todo;
 use super::turn::TurnEnd;
-use super::{Flow, WorkstreamEvent};
+use super::{Flow, SteeringEvent, WorkstreamEvent};
 use crate::error::{Error, ErrorCode};
 use crate::gate::tree::Fingerprint;
 use crate::machine::{Halt, Time};
@@ -124,26 +124,35 @@ impl Flow<'_, '_> {
         if event["type"].as_str().is_some_and(|name| name.starts_with("hook_")) {
             return self.on_hook(codec::read_tagged(event)?);
         }
+        if SteeringEvent::is(event) {
+            return Err(Error::new(ErrorCode::Refused, NO_TURNS).into());
+        }
         match codec::read_tagged(event)? {
             WorkstreamEvent::HumanMessage(_)
             | WorkstreamEvent::News { .. }
             | WorkstreamEvent::Resume { text: Some(_), .. } => {
                 return Err(Error::new(ErrorCode::Refused, NO_TURNS).into());
             }
+            WorkstreamEvent::Cancel { tree } => {
+                self.let_todos_lapse();
+                self.on_cancel(tree)?
+            }
             WorkstreamEvent::Interrupt {} => {
                 self.ws.conversation.was_interrupted = true;
                 self.stop_for_person()?
             }
-            WorkstreamEvent::Resume { repin, .. } => {
+            WorkstreamEvent::Resume { repin, tree, .. } => {
                 self.ws.paused = false;
                 self.ws.conversation.cut_short.clear();
                 self.ws.question = None;
                 self.make_fresh_start(repin == Some(true));
+                self.repin_as_shown(tree);
                 self.cx
-                    .explain(Resumed, format!("The next stop is decided afresh, but {NO_TURNS}."));
+                    .explain(Resumed, "Resumed. To go on, write to the agent in its own client.");
             }
             event => {
-                self.ws.conversation.was_interrupted &= !matches!(event, WorkstreamEvent::ToolUsed(_));
+                self.ws.conversation.was_interrupted &=
+                    !matches!(event, WorkstreamEvent::ToolUsed(_));
                 self.on_event(event)?
             }
         }
@@ -162,6 +171,9 @@ impl Flow<'_, '_> {
                 self.cx.remark(EventRecorded, "The client's mode has changed.");
             }
             HookEvent::HookCleared {} => self.stop_for_person()?,
+            HookEvent::HookStop(_) if self.ws.phase == Phase::Cancelled => {
+                self.cx.remark(NothingToDo, "The task has been cancelled.")
+            }
             HookEvent::HookStop(stop) => self.on_stop(stop)?,
             HookEvent::HookTimeout {} if self.ws.phase == Phase::Checking => {
                 self.ws.conversation.cut_short = self.attempt_at_checks()?;
@@ -175,7 +187,10 @@ impl Flow<'_, '_> {
             HookEvent::HookEnd {} => {
                 self.lose_all_children();
                 if self.ws.phase == Phase::Waiting(Planning) && self.judge().is_untouched() {
-                    self.cx.explain(Planning, "The conversation ended with a plan, and changed nothing.");
+                    self.cx.explain(
+                        Planning,
+                        "The conversation ended with a plan, and changed nothing.",
+                    );
                     return self.conclude(Phase::Done, self.ws.stop.text.clone());
                 }
                 let message = match self.ws.gate.definition.is_failing() {
@@ -196,8 +211,8 @@ impl Flow<'_, '_> {
 
     /// Holds work that was under way. An outcome that has been reached stands.
     fn break_off(&mut self, reason: WorkstreamReason, message: String) -> Result<(), Halt> {
-        let is_at_rest =
-            matches!(self.ws.phase, Phase::New | Phase::Held(_) | Phase::Done | Phase::Failed);
+        let is_at_rest = matches!(self.ws.phase, Phase::New | Phase::Held(_) | Phase::Failed)
+            || self.ws.has_ended();
         if is_at_rest || self.is_waiting_for_background() {
             return Ok(());
         }
@@ -228,7 +243,7 @@ impl Flow<'_, '_> {
             conversation.retries = ws.gate.definition.retry_count;
         }
         (conversation.has_planned, conversation.is_planning) = (false, false);
-        if matches!(ws.phase, Phase::New | Phase::Done) {
+        if matches!(ws.phase, Phase::New | Phase::Done | Phase::Cancelled) {
             ws.gate.definition.mutating_actions.clear();
             conversation.task_since = self.cx.now;
         } else if matches!(ws.phase, Phase::Turn(_)) {

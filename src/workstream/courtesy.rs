@@ -71,9 +71,14 @@ impl Flow<'_, '_> {
         }
         let running = text::some_of(&self.ws.conversation.running, 3);
         if self.ws.conversation.was_interrupted {
-            self.hold(Interrupted, "That is the work that you interrupted, and it is left as it is.")?;
+            self.hold(
+                Interrupted,
+                "That is the work that you interrupted, and it is left as it is.",
+            )?;
         } else if !running.is_empty() && std::mem::replace(&mut self.ws.progress.was_pushed, true) {
-            let message = format!("This still runs: {running}. The agent goes on when it ends, or when you write.");
+            let message = format!(
+                "This still runs: {running}. The agent goes on when it ends, or when you write."
+            );
             self.hold(WorkStillRunning, message)?;
         }
         Ok(self.ws.is_held())

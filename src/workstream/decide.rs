@@ -22,7 +22,7 @@ impl Flow<'_, '_> {
         }
         if !self.cx.at_home {
             let is_over =
-                matches!(self.ws.phase, Phase::Done | Phase::Failed) || self.ws.is_firmly_held();
+                self.ws.has_ended() || self.ws.phase == Phase::Failed || self.ws.is_firmly_held();
             self.cx.set_deadline((!is_over).then_some(self.cx.now));
         } else {
             self.reading(&|flow| flow.decide())?;
@@ -188,6 +188,7 @@ impl Flow<'_, '_> {
             _ => self.leave_tree()?,
         }
         self.ws.phase = phase;
+        self.ws.account.stopped_at = Some(self.cx.now);
         self.hand_over(&report)?;
         // Whoever paused it knows, and will resume it.
         if self.ws.phase != Phase::Held(Paused) {
@@ -197,7 +198,20 @@ impl Flow<'_, '_> {
     }
 
     fn hold_for_pause(&mut self) -> Result<(), Halt> {
-        self.hold(Paused, self.with_open_question("Paused until a person resumes it."))
+        if self.ws.phase != Phase::Held(Paused) {
+            self.hold(Paused, "Paused until a person resumes it.")?;
+            self.mention_request();
+        }
+        Ok(())
+    }
+
+    /// A pause must not hide what the agent needs of a person.
+    pub(super) fn mention_request(&mut self) {
+        if let Some(reason) = &self.ws.stop.blocked {
+            self.cx.explain(Blocked, format!("The agent is blocked: {reason}"));
+        } else if let Some(question) = self.open_question() {
+            self.cx.explain(Question, question);
+        }
     }
 
     pub(super) fn with_open_question(&self, message: &str) -> String {

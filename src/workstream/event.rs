@@ -7,6 +7,7 @@ use super::state::Phase;
 use super::turn::TurnEnd;
 use crate::error::{Error, ErrorCode};
 use crate::gate::ToolUse;
+use crate::machine::Halt;
 use crate::nudge::{Addition, Channel};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -36,6 +37,14 @@ pub enum WorkstreamEvent {
         text: Option<String>,
         /// Accept the checks as they are now.
         repin: Option<bool>,
+        /// With `repin`: the fingerprint that the person was shown, in place of the files as they are.
+        #[ts(skip)]
+        tree: Option<String>,
+    },
+    /// Ends the turn and the checks, and asks nothing more of anyone.
+    Cancel {
+        #[ts(skip)]
+        tree: Option<String>,
     },
     /// With a `task`, the child is started as a workstream, and reports its own end.
     ChildStarted {
@@ -84,13 +93,13 @@ pub struct HumanMessage {
 }
 
 impl Flow<'_, '_> {
-    pub(super) fn on_event(&mut self, event: WorkstreamEvent) -> Result<(), Error> {
+    pub(super) fn on_event(&mut self, event: WorkstreamEvent) -> Result<(), Halt> {
         use WorkstreamEvent as Event;
         match event {
             Event::HumanMessage(message) => self.on_message(message)?,
             _ if self.ws.phase == Phase::New && !self.is_hooked() => {
                 let hint = "this workstream has no task yet; send a human_message first";
-                return Err(Error::new(ErrorCode::Refused, hint));
+                return Err(Error::new(ErrorCode::Refused, hint).into());
             }
             Event::Retract { message_id } => self.on_retract(&message_id),
             Event::TurnAcknowledged { turn } => self.on_turn_acknowledged(turn)?,
@@ -108,7 +117,11 @@ impl Flow<'_, '_> {
             }
             Event::Interrupt {} => self.on_interrupt(),
             Event::Pause {} => self.on_pause(),
-            Event::Resume { text, repin } => self.on_resume(text, repin == Some(true))?,
+            Event::Resume { text, repin, tree } => {
+                self.on_resume(text, repin == Some(true))?;
+                self.repin_as_shown(tree);
+            }
+            Event::Cancel { tree } => self.on_cancel(tree)?,
             Event::ChildStarted { child, attempt, task } => {
                 self.on_child_started(&child, attempt, task)?
             }

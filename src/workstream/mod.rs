@@ -14,6 +14,7 @@
 //! - No wake starts during a pause, and no message or child's result is lost.
 //! - Only a person changes the checks that it is held to (`pinning.rs`).
 
+mod account;
 mod allowance;
 mod background;
 mod backoff;
@@ -32,6 +33,7 @@ mod progress;
 mod prompt;
 mod reason;
 mod state;
+mod steering;
 mod todos;
 mod turn;
 mod vanished;
@@ -45,11 +47,12 @@ pub use pinning::{PolicyUpdate, pins_differ};
 pub use policy::{Host, WorkstreamPolicy};
 pub use reason::WorkstreamReason;
 pub use state::{Workstream, WorkstreamStatus};
+pub use steering::SteeringEvent;
 pub use turn::{Turn, TurnWork};
 
-use crate::error::ErrorCode;
+use crate::error::{Error, ErrorCode};
 use crate::gate::{self, Judge, Verdict};
-use crate::machine::{Context, Description, Halt, Machine, Trigger};
+use crate::machine::{Context, Description, Halt, Machine, Notifier, NotifyEvent, Trigger};
 use crate::{codec, nudge, text};
 use serde::Serialize;
 use state::Phase;
@@ -63,6 +66,7 @@ pub enum WorkstreamOutcome {
     Done,
     NeedsHuman,
     Failed,
+    Cancelled,
 }
 
 #[derive(Clone, Default, Serialize, TS)]
@@ -85,6 +89,7 @@ pub struct Workstreams {
     pub gate: gate::Settings,
     pub nudge: nudge::Settings,
     pub host: Host,
+    pub notifier: Notifier,
     pub has_post_task_model: bool,
 }
 
@@ -100,6 +105,23 @@ impl<'cx> Flow<'_, 'cx> {
     fn judge(&mut self) -> Judge<'_, 'cx> {
         Judge::new(&mut self.ws.gate, &self.rules.gate, self.cx)
     }
+
+    /// A person knows of their own pause or interrupt, and a child reports to its parent.
+    fn notify(&mut self) -> Result<(), Error> {
+        use WorkstreamReason::{Interrupted, Paused};
+        let run_state = &self.ws.gate.run_state;
+        let event = match self.ws.phase {
+            _ if self.output.outcome.is_none() || self.ws.parent.is_some() => return Ok(()),
+            Phase::Held(Paused | Interrupted) => return Ok(()),
+            Phase::Held(_) => NotifyEvent::NeedsHuman,
+            Phase::Failed => NotifyEvent::Failed,
+            Phase::Done if run_state.notes.is_empty() => NotifyEvent::Done,
+            Phase::Done => NotifyEvent::DoneWithNotes,
+            _ => return Ok(()),
+        };
+        let notes: Vec<_> = run_state.notes.iter().map(|note| note.message.clone()).collect();
+        self.rules.notifier.tell(self.cx, event, self.rules.describe(self.ws), self.cx.id, &notes)
+    }
 }
 
 impl Machine for Workstreams {
@@ -111,6 +133,9 @@ impl Machine for Workstreams {
         let mut flow = Flow { ws, rules: self, cx, output: WorkstreamOutput::default() };
         match trigger {
             Trigger::Event(event) if flow.is_hooked() => flow.on_conversation_event(event)?,
+            Trigger::Event(event) if SteeringEvent::is(event) => {
+                flow.on_steering(codec::read_tagged(event)?)?
+            }
             Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
             Trigger::Claim(effect) if Some(effect) == turn => {
                 flow.reading(&|flow| flow.deliver(effect))?
@@ -133,6 +158,11 @@ impl Machine for Workstreams {
             _ => {}
         }
         flow.advance()?;
+        if flow.ws.phase == Phase::Cancelled && turn.or(checks).is_some() && !flow.is_hooked() {
+            // So that its host looks now, and not at its next renewal.
+            flow.cx.set_deadline(Some(flow.cx.now));
+        }
+        flow.notify()?;
         let output = flow.output;
         if output.outcome.is_some() || output.verdict.is_some() || output.background.is_some() {
             cx.answer(&output)?;
@@ -141,20 +171,9 @@ impl Machine for Workstreams {
     }
 
     fn describe(&self, ws: &Workstream) -> Description {
-        let status = match ws.phase {
-            Phase::Done => WorkstreamStatus::Done,
-            Phase::Failed => WorkstreamStatus::Failed,
-            _ if ws.paused => WorkstreamStatus::Paused,
-            Phase::Held(_) => WorkstreamStatus::NeedsHuman,
-            Phase::Offered { .. } | Phase::Turn(_) => WorkstreamStatus::Working,
-            Phase::Checking | Phase::Waiting(WorkstreamReason::CheckingInBackground) => {
-                WorkstreamStatus::Checking
-            }
-            Phase::New | Phase::Deciding | Phase::Waiting(_) => WorkstreamStatus::Waiting,
-        };
         Description {
-            status: status.into(),
-            title: text::label(ws.task.trim_start().lines().next().unwrap_or_default()),
+            status: ws.status().into(),
+            title: ws.title(),
             dir: self.host.cwd.clone(),
             turns: ws.turns,
         }

@@ -34,7 +34,7 @@ impl Flow<'_, '_> {
             self.cx.remark(NothingToDo, "That is our own message, echoed back.");
             return Ok(());
         }
-        let starts_task = matches!(self.ws.phase, Phase::New | Phase::Done);
+        let starts_task = self.ws.phase == Phase::New || self.ws.has_ended();
         if starts_task {
             self.start_task(&text);
         } else {
@@ -42,14 +42,14 @@ impl Flow<'_, '_> {
             self.accept_told_violations();
             self.cx.explain(
                 WorkstreamReason::HumanMessage,
-                "A person has spoken, so the allowance starts afresh.",
+                "A person wrote to the agent, so its limits start again.",
             );
         }
         self.ws.parent = parent.or(self.ws.parent.take());
         self.refresh();
-        if !delivered && matches!(self.ws.phase, Phase::Turn(_)) {
-            self.ws.nudges.interjections.add(message_id, &text)?;
-        } else if !delivered && self.ws.outbox.from_person.is_some() {
+        let must_wait =
+            matches!(self.ws.phase, Phase::Turn(_)) || self.ws.outbox.from_person.is_some();
+        if !delivered && must_wait {
             self.ws.nudges.interjections.add_whole(message_id, &text)?;
         } else {
             if !delivered {
@@ -133,6 +133,7 @@ impl Flow<'_, '_> {
     }
 
     pub(super) fn start_task(&mut self, text: &str) {
+        let account = self.next_account();
         let Workstream {
             progress, paused, turns, usage, gate, nudges, children, conversation, ..
         } = std::mem::take(self.ws);
@@ -141,6 +142,7 @@ impl Flow<'_, '_> {
             pinning: Some(Pinning::Begin),
             progress: progress.for_next_task(),
             handoff: super::Handoff::starting(turns, &usage),
+            account,
             paused,
             turns,
             usage,
@@ -172,12 +174,13 @@ impl Flow<'_, '_> {
         self.ws.gate.refund_retries();
     }
 
-    fn is_over(&mut self) -> bool {
-        let over = self.ws.phase == Phase::Done;
-        if over {
-            self.cx.remark(NothingToDo, "The task is already done.");
+    pub(super) fn is_over(&mut self) -> bool {
+        match self.ws.phase {
+            Phase::Done => self.cx.remark(NothingToDo, "The task is already done."),
+            Phase::Cancelled => self.cx.remark(NothingToDo, "The task has been cancelled."),
+            _ => {}
         }
-        over
+        self.ws.has_ended()
     }
 
     pub(super) fn on_interrupt(&mut self) {
@@ -213,8 +216,8 @@ impl Flow<'_, '_> {
         if wake_is_due {
             self.cut_turn_short();
         }
-        let message = "A person asked for a pause. No wake starts until they resume.";
-        self.cx.explain(Paused, self.with_open_question(message));
+        self.cx.explain(Paused, "A person asked for a pause. No wake starts until they resume.");
+        self.mention_request();
     }
 
     pub(super) fn make_fresh_start(&mut self, repin: bool) {
@@ -222,6 +225,13 @@ impl Flow<'_, '_> {
         self.ws.had_failed = false;
         if repin {
             self.ws.pinning.get_or_insert(Pinning::Repin);
+        }
+    }
+
+    /// What the agent does before the repin is carried out must not be accepted with it.
+    pub(super) fn repin_as_shown(&mut self, tree: Option<String>) {
+        if self.ws.pinning == Some(Pinning::Repin) && tree.is_some() {
+            (self.ws.gate.run_state.repinned_tree, self.ws.repins_as_shown) = (tree, true);
         }
     }
 
@@ -244,8 +254,8 @@ impl Flow<'_, '_> {
 
     fn resume(&mut self, repin: bool) {
         // Ending a pause answers nothing.
-        let keeps_question = std::mem::take(&mut self.ws.paused) && self.ws.question.is_some();
-        if self.is_over() {
+        let keeps_question = std::mem::take(&mut self.ws.paused) && self.ws.request().is_some();
+        if self.ws.phase != Phase::Cancelled && self.is_over() {
             return;
         }
         self.make_fresh_start(repin);

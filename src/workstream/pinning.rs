@@ -1,8 +1,8 @@
 //! An agent cannot edit its own checks.
 //!
-//! The policy file lies in the tree that the agent edits. So a workstream keeps the `checks` and
-//! `gate` that it started with, and only a person's act lets the file replace them. It does so in
-//! the decision about that act and never later, when the agent may have edited the file again.
+//! The policy file lies in the tree that the agent edits. So a workstream keeps the `checks`, `gate`
+//! and `notify` that it started with, and only a person's act lets the file replace them. It does so
+//! in the decision about that act and never later, when the agent may have edited the file again.
 
 use super::WorkstreamReason::{self, HumanMessage, Resumed, TaskStarted};
 use super::state::Phase;
@@ -13,8 +13,8 @@ use crate::policy::Policy;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-/// The keys that say what counts as done.
-const PINNED_KEYS: [&str; 2] = ["checks", "gate"];
+/// The keys that say what counts as done, and who hears of it.
+const PINNED_KEYS: [&str; 3] = ["checks", "gate", "notify"];
 
 /// The policy file as it is now, for a host that reads it only when asked.
 #[derive(Serialize)]

@@ -30,7 +30,7 @@ pub struct Progress {
     /// Of tasks that have ids.
     ever_finished: Vec<String>,
     /// The latest fingerprint, in full.
-    last_tree: Option<String>,
+    pub last_tree: Option<String>,
     /// The rest start afresh when a task is finished, or a person speaks.
     turns_on_one_task: u32,
     pub outside: Option<OutsideWait>,

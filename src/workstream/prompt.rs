@@ -50,8 +50,15 @@ impl Flow<'_, '_> {
 
     /// Takes everything that is still due.
     fn gather(&mut self, wake: bool) -> Result<Prompt, Halt> {
-        let Outbox { mut deferred, unsent, from_person, from_gate, about_open_tasks, reminder, carry_on } =
-            std::mem::take(&mut self.ws.outbox);
+        let Outbox {
+            mut deferred,
+            unsent,
+            from_person,
+            from_gate,
+            about_open_tasks,
+            reminder,
+            carry_on,
+        } = std::mem::take(&mut self.ws.outbox);
         if wake && self.ws.nudges.abandoned {
             self.ws.outbox.deferred = deferred.take();
         }

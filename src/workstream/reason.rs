@@ -57,4 +57,5 @@ pub enum WorkstreamReason {
     GateSkipped,
     OthersWork,
     StillFailed,
+    Cancelled,
 }

@@ -11,7 +11,7 @@ use crate::nudge::{LastTurn, Nudges};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum WorkstreamStatus {
@@ -22,6 +22,7 @@ pub enum WorkstreamStatus {
     NeedsHuman,
     Done,
     Failed,
+    Cancelled,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +43,7 @@ pub enum Phase {
     Held(WorkstreamReason),
     Done,
     Failed,
+    Cancelled,
 }
 
 impl Phase {
@@ -154,6 +156,9 @@ pub struct Workstream {
     /// In hooks: when the checks last failed, the work had done nothing but change tests.
     pub only_changes_tests: bool,
     pub pinning: Option<Pinning>,
+    /// The repin that is pending is to the gate's `repinned_tree`, which a person was shown.
+    pub repins_as_shown: bool,
+    pub account: super::account::Account,
     pub turns: u32,
     pub usage: Usage,
     pub outbox: Outbox,
@@ -178,6 +183,39 @@ pub struct Workstream {
 }
 
 impl Workstream {
+    pub fn status(&self) -> WorkstreamStatus {
+        match self.phase {
+            Phase::Done => WorkstreamStatus::Done,
+            Phase::Failed => WorkstreamStatus::Failed,
+            Phase::Cancelled => WorkstreamStatus::Cancelled,
+            _ if self.paused => WorkstreamStatus::Paused,
+            Phase::Held(_) => WorkstreamStatus::NeedsHuman,
+            Phase::Offered { .. } | Phase::Turn(_) => WorkstreamStatus::Working,
+            Phase::Checking | Phase::Waiting(WorkstreamReason::CheckingInBackground) => {
+                WorkstreamStatus::Checking
+            }
+            Phase::New | Phase::Deciding | Phase::Waiting(_) => WorkstreamStatus::Waiting,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        crate::text::label(self.task.trim_start().lines().next().unwrap_or_default())
+    }
+
+    /// Nothing more is expected of the agent, or of a person.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.phase, Phase::Done | Phase::Cancelled)
+    }
+
+    /// All of the answer in which it asked for a decision or said that it is blocked.
+    pub fn request(&self) -> Option<&str> {
+        let stop = &self.stop;
+        let question = self.question.as_deref();
+        let is_earlier = |open: &&str| !stop.text.contains(open.trim_end_matches('…'));
+        let asks = question.is_some() || stop.blocked.is_some() || stop.last_turn.asked();
+        question.filter(is_earlier).or(asks.then_some(&stop.text))
+    }
+
     pub fn unacknowledged_turn(&self) -> Option<&super::Turn> {
         match &self.phase {
             // While a worker holds the effect, its death would still undo the turn.

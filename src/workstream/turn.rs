@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 const COMPACTION_WAIT_MS: u64 = 600_000;
+const CRASH_BYTES: usize = 4_000;
 const ACCEPTED: &str = "The harness has the message.";
 
 #[derive(Serialize, TS)]
@@ -48,7 +49,7 @@ pub enum StopReason {
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct TurnEnd {
-    /// The agent's last message.
+    /// The agent's last message, or after a crash the end of its output.
     pub text: Option<String>,
     /// The tools that the last message called.
     pub tool_calls: Option<Vec<String>>,
@@ -150,6 +151,11 @@ impl Flow<'_, '_> {
             .as_deref()
             .map(|error| format!(": {}", text::label(error)))
             .unwrap_or_default();
+        let output = end
+            .text
+            .as_deref()
+            .filter(|_| matches!(end.stop, Some(StopReason::Crashed | StopReason::Refused)));
+        self.ws.account.crash_output = output.map(|text| end_of(text, CRASH_BYTES).to_owned());
         let turn = self.ws.turns;
         let backoff = &mut self.ws.backoff;
         let (reason, cause, wait_ms) = match end.stop.unwrap_or(StopReason::Completed) {

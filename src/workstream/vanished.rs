@@ -28,7 +28,8 @@ fn stems(title: &str) -> BTreeSet<String> {
     let stems = |words: &mut dyn Iterator<Item = &str>| -> BTreeSet<String> {
         words.map(|word| word.chars().take(4).collect()).collect()
     };
-    let mut words = words.filter(|word| !matches!(*word, "" | "a" | "an" | "the" | "to" | "of" | "for"));
+    let mut words =
+        words.filter(|word| !matches!(*word, "" | "a" | "an" | "the" | "to" | "of" | "for"));
     let telling = stems(&mut words.clone().filter(|word| !GENERIC_VERBS.contains(word)));
     if telling.is_empty() { stems(&mut words) } else { telling }
 }
@@ -48,7 +49,11 @@ fn missing<'a>(watched: &'a [Watched], ticked: &[String], rows: &[&TaskRow]) -> 
     let is_same = |task: &Watched, row: &TaskRow| match task.id.is_empty() || row.id.is_empty() {
         true => task.title == title_of(row),
         false if task.id != row.id => false,
-        false => task.title == title_of(row) || task.title.is_empty() || !stems(&task.title).is_disjoint(&stems(&row.title)),
+        false => {
+            task.title == title_of(row)
+                || task.title.is_empty()
+                || !stems(&task.title).is_disjoint(&stems(&row.title))
+        }
     };
     let gone: Vec<_> =
         watched.iter().filter(|task| !rows.iter().any(|row| is_same(task, row))).collect();
@@ -57,13 +62,17 @@ fn missing<'a>(watched: &'a [Watched], ticked: &[String], rows: &[&TaskRow]) -> 
             && !watched.iter().any(|task| is_same(task, row))
             && !ticked.contains(&text::digest(&title_of(row)))
     };
-    let mut others: Vec<_> = rows.iter().filter(is_new).map(|row| stems(&row.title)).collect();
+    let mut others: Vec<_> =
+        rows.iter().filter(is_new).map(|row| (row, stems(&row.title))).collect();
     let mut is_reworded = |task: &&Watched| {
         let own = stems(&task.title);
-        let at = others.iter().position(|other| is_rewording(&own, other));
+        let at = others.iter().position(|(_, other)| is_rewording(&own, other));
         at.map(|at| others.swap_remove(at)).is_some()
     };
-    gone.iter().copied().filter(|task| !is_reworded(task)).collect()
+    let lost: Vec<_> = gone.iter().copied().filter(|task| !is_reworded(task)).collect();
+    // The parts of a task that is split need not share its words.
+    let parts = others.iter().filter(|(row, _)| is_unfinished(row)).count();
+    if parts >= 2 * lost.len() { Vec::new() } else { lost }
 }
 
 impl Watched {
@@ -85,14 +94,17 @@ impl Flow<'_, '_> {
 
     pub(super) fn watch_tasks(&mut self, tasks: &TaskList) {
         let rows = if self.list_name().is_some() { tasks.rows() } else { &[] };
-        self.ws.watched = rows.iter().filter(is_unfinished).take(WATCHED_TASKS).map(Watched::of).collect();
+        self.ws.watched =
+            rows.iter().filter(is_unfinished).take(WATCHED_TASKS).map(Watched::of).collect();
         let ticked = rows.iter().filter(|row| row.status == TaskStatus::Done).rev();
-        self.ws.ticked = ticked.take(WATCHED_TASKS).map(|row| text::digest(&title_of(row))).collect();
+        self.ws.ticked =
+            ticked.take(WATCHED_TASKS).map(|row| text::digest(&title_of(row))).collect();
     }
 
     /// Within a turn an agent may plan anew. But to-dos that nothing takes the place of are dropped.
     pub(super) fn watch_dropped(&mut self, before: &TaskList, after: &TaskList) {
-        let is_in = |list: &TaskList, row: &TaskRow| list.rows().iter().any(|it| it.title == row.title);
+        let is_in =
+            |list: &TaskList, row: &TaskRow| list.rows().iter().any(|it| it.title == row.title);
         if !after.rows().iter().all(|row| is_in(before, row)) {
             return;
         }
@@ -113,7 +125,8 @@ impl Flow<'_, '_> {
         // A task that is marked optional or skipped has left the list as surely as a deleted one.
         let is_kept = |row: &&TaskRow| row.status != TaskStatus::Other;
         let rows: Vec<_> = tasks.rows().iter().filter(is_kept).collect();
-        let lost: Vec<_> = missing(&self.ws.watched, &self.ws.ticked, &rows).into_iter().cloned().collect();
+        let lost: Vec<_> =
+            missing(&self.ws.watched, &self.ws.ticked, &rows).into_iter().cloned().collect();
         self.watch_tasks(tasks);
         if lost.is_empty() {
             return Ok(false);

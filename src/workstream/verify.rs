@@ -20,9 +20,10 @@ impl Flow<'_, '_> {
         let settings = Settings { baseline, ..self.rules.gate.clone() };
         let task = Task { task: self.ws.task.clone(), ..Task::default() };
         let (has_gate, is_hooked) = (self.has_gate(), self.is_hooked());
+        let is_as_shown = std::mem::take(&mut self.ws.repins_as_shown);
         let mut judge = Judge::new(&mut self.ws.gate, &settings, self.cx);
         match pinning {
-            Pinning::Repin => judge.repin()?,
+            Pinning::Repin => judge.repin(is_as_shown)?,
             _ if is_hooked => judge.begin_under_way(task)?,
             _ if has_gate => judge.begin(task)?,
             _ => judge.begin_unchecked(task.task)?,
@@ -35,6 +36,7 @@ impl Flow<'_, '_> {
         }
         if pinning == Pinning::Repin {
             self.ws.gate.run_state.untold.clear();
+            self.ws.account.was_repinned = true;
         } else {
             self.see_tree()?;
             let tasks = self.read_tasks()?;
@@ -138,6 +140,7 @@ impl Flow<'_, '_> {
         let Some(verdict) = verdict else { return Ok(()) };
         self.output.verdict = Some(verdict.clone());
         self.note_failed_checks(&verdict);
+        self.note_failed_tests(&verdict);
         let had_failed = std::mem::take(&mut self.ws.had_failed);
         let same_failure = self.ws.gate.failed_unchanged();
         let work_left = tasks.has_open()

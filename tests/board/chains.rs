@@ -4,7 +4,10 @@ use afterturn::error::ErrorCode;
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 fn host() -> Host {
-    Host::new("chain/c", json!({"agents": {"coder": "code", "reviewer": ["review"]}}))
+    let mut host =
+        Host::new("chain/c", json!({"agents": {"coder": "code", "reviewer": ["review"]}}));
+    host.traits = json!({"asks_again": true});
+    host
 }
 
 fn added() -> Value {

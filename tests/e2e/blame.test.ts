@@ -89,7 +89,7 @@ test("what a person changes while the agent waits for them is part of the start"
   );
   await talk.edit(sums("-a"));
   expect(await talk.stop()).toEqual({
-    systemMessage: expect.stringMatching(/failed before fail: theirs\.$/),
+    systemMessage: expect.stringMatching(/failed before fail: "theirs" in theirs/),
   });
 });
 

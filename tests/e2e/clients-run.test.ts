@@ -31,7 +31,7 @@ describe.concurrent.each(["codex", "gemini"])("run --agent %s", (client) => {
     const first = await here.afterturn(steps, ...run);
     expect(first.last(), first.stderr).toMatchObject({ outcome: "needs_human", turns: 2 });
     expect(first.stderr).not.toContain("cannot edit");
-    expect(first.asked[0].at(-1).replaceAll("\\@", "@").endsWith(task)).toBe(true);
+    expect(first.asked[0].at(-1).replaceAll("\\@", "@")).toContain(task);
     expect(first.asked[1]).toContain("All done.");
     expect(first.asked[1].at(-1)).toContain("test -f made");
 

@@ -41,7 +41,7 @@ function withStandIn(steps, policy = {}) {
 test("it stays in one conversation, adds no permission, and counts each token once", async () => {
   const denied = { permission_denials: [{ tool_name: "Edit" }] };
   const here = withStandIn([
-    { say: "Done.", total: 4, result: denied },
+    { shell: "touch begun", say: "Done.", total: 4, result: denied },
     failure({ subtype: "error_during_execution", errors: ["It broke"] }),
     { ...FIX, total: 6 },
   ]);
@@ -53,7 +53,7 @@ test("it stays in one conversation, adds no permission, and counts each token on
   const [first, second] = here.starts();
   expect([first.args, second.args]).toEqual([FLAGS, [...FLAGS, "--resume", "session-1"]]);
   expect(first.input).toMatchObject({
-    message: { content: "Make the file" },
+    message: { content: expect.stringMatching(/^Make the file\n/) },
     client_composed: true,
   });
   expect(await here.turnEnds(result)).toMatchObject([

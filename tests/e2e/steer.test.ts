@@ -171,13 +171,14 @@ describe("resume, once the run has returned", () => {
     await expectReplays(work, id);
   });
 
-  test("leaves finished work alone, unless a message starts a new task", async () => {
+  test("leaves finished work alone, unless a message follows it up", async () => {
     const work = project();
     const id = expectEnd(await work.afterturn(...runArgs("true", "--check", "true")), "done");
     const stdout = "The task is already done.\n";
     expect(await work.afterturn("resume", id)).toMatchObject({ code: 0, stdout });
     expectEnd(await work.afterturn("resume", id, "Now the docs.", "--json"), "done", { turns: 2 });
-    expect(work.note("prompt-2")).toBe("Now the docs.\n");
+    expect(work.note("prompt-2")).toMatch(/^Tidy up\n.*Now the docs\./s);
+    expect((await work.afterturn("why", id, "--json")).last().title).toBe("Tidy up");
   });
 
   test("accepts weakened checks only with --repin", async () => {

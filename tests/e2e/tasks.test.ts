@@ -83,17 +83,18 @@ describe("a list that cannot be used is refused before any turn", () => {
 
 describe("a person is called when the agent", () => {
   test.each([
-    ["deletes the list", "rm TODO.md", "TODO.md is gone"],
-    ["empties it", ": > TODO.md", "lost 3 open tasks"],
+    ["deletes the list", "rm TODO.md", "TODO.md is gone", 1],
+    ["empties it", ": > TODO.md", "lost 3 open tasks", 2],
     [
       "ticks one box and drops the rest",
       `${TICK}; ${edit("TODO.md", "2,3d")}`,
       "lost 2 open tasks",
+      2,
     ],
-  ])("%s", async (_, script, said) => {
+  ])("%s", async (_, script, said, turns) => {
     const work = listed(3);
     const result = await work.afterturn(...listArgs(script));
-    const id = expectEnd(result, "needs_human", { reason: "task_list_damaged", turns: 1 });
+    const id = expectEnd(result, "needs_human", { reason: "task_list_damaged", turns });
     expect(lastSaid(result)).toContain(said);
     await expectReplays(work, id);
   });

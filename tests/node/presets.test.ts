@@ -39,7 +39,7 @@ test.each([
   [{ api_error_status: 529 }, "crashed"],
 ])("Claude Code's error %j is %s", (fields, stop) => {
   const result = { type: "result", subtype: "success", is_error: true, result: "No.", ...fields };
-  expect(read("claude", { permission_denials: [], ...result }).end.stop).toBe(stop);
+  expect(read("claude", { total_cost_usd: 0, modelUsage: {}, ...result }).end.stop).toBe(stop);
 });
 
 test.each([

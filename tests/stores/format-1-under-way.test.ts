@@ -49,9 +49,11 @@ function openStore(scratch: string) {
 async function expectReplay(store, key: string) {
   const steps = [];
   for await (const step of api.replay(api.exportJournal(store, key))) steps.push(step);
+  // Only the sentences for people may have been reworded since.
+  const coded = (decision) => ({ ...decision, reasons: decision?.reasons.map(({ code }) => code) });
   for (const { seq, recorded, replayed, differs, ends } of steps) {
-    const same = { replayed: recorded, differs: false, ends: null };
-    expect({ replayed, differs, ends }, `${key} ${seq}`).toEqual(same);
+    const same = { replayed: coded(recorded), differs: false, ends: null };
+    expect({ replayed: coded(replayed), differs, ends }, `${key} ${seq}`).toEqual(same);
   }
   expect(steps, key).toHaveLength(JSON.parse((await store.load(key)).state).seq);
 }

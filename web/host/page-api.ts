@@ -4,10 +4,12 @@ import type {
   ChainState,
   ChainStatus,
   DecisionAnswer,
+  FileChange,
   JournalLine,
   ModelWait,
   PostTaskState,
   Reason,
+  Receipt,
   Summary,
   WaitDecision,
   WorkstreamStatus,
@@ -22,7 +24,42 @@ export interface ApiError {
 export type WorkstreamRow = Pick<Summary, "title" | "dir" | "turns" | "reasons" | "updated_at"> & {
   id: string;
   status: WorkstreamStatus;
+  /** It is a client's conversation, so only that client can write to its agent. */
+  hooked?: true;
 };
+
+type ChangedPath = Pick<FileChange, "path" | "change">;
+
+export interface TaskReceipt extends Omit<Receipt, "start_tree" | "end_tree" | "check_spans"> {
+  /** The first 500 of `file_count`. Absent for work that has no snapshots. */
+  files?: ChangedPath[];
+  file_count?: number;
+  /** Why they cannot be listed. */
+  files_unknown?: string;
+}
+
+export interface FilePatch extends ChangedPath {
+  /** In the unified format. */
+  hunks: string;
+  /** Why there are none. */
+  remark?: string;
+}
+
+/** What accepting the checks as they are now would accept. */
+export interface Acceptance {
+  policy?: FilePatch;
+  files: FilePatch[];
+  digest: string;
+}
+
+/** What a person must see before they go on with a workstream or a card. */
+export interface Resumption {
+  /** All of the answer in which the agent asked for something. */
+  request?: string;
+  acceptance?: Acceptance;
+  /** What else going on from the page means. */
+  caution?: string;
+}
 
 export interface OverviewQuery {
   /** Found in the id, title, folder or reasons, in any letter case. */
@@ -51,10 +88,12 @@ export interface LiveEvents {
   ping: Record<string, never>;
 }
 
-export type PostTaskView = { id: string } & Pick<
-  PostTaskState,
-  "post_task_synthesis" | "post_task_stop_reason" | "phase" | "stages" | "ledger" | "waits"
->;
+export interface PostTaskView extends Pick<PostTaskState, "post_task_synthesis" | "phase" | "stages" | "ledger" | "waits"> {
+  id: string;
+  reflection?: string;
+  /** Why it is incomplete, as a sentence. */
+  shortfall?: string;
+}
 
 /** Post-task work that stands still until a person decides about its model. */
 export interface WaitRow extends Pick<Summary, "title" | "dir"> {
@@ -80,8 +119,16 @@ export interface JournalPage {
 
 export type Steering =
   | { action: "pause" }
-  | { action: "resume"; text?: string; repin?: boolean }
-  | { action: "interject"; text: string };
+  | { action: "cancel" }
+  | ({ action: "resume" } & Resume)
+  | { action: "interject" | "follow_up"; text: string };
+
+export interface Resume {
+  text?: string;
+  repin?: boolean;
+  /** The digest of the `Acceptance` that the person saw. If there is another now, it is stale. */
+  shown?: string;
+}
 
 export interface Steered<Status = WorkstreamStatus> {
   id: string;
@@ -128,12 +175,21 @@ export interface PageRoutes {
   /** Text: what `afterturn export` prints. */
   "GET /api/page/workstreams/:id/export": { response: string };
   "POST /api/page/workstreams/:id/steer": { body: Steering; response: Steered };
+  /** The latest task's first. */
+  "GET /api/page/workstreams/:id/receipts": { response: TaskReceipt[] };
+  "GET /api/page/workstreams/:id/diff": { query: { task: number }; response: FilePatch[] };
+  /** Also for a card that has no workstream yet. */
+  "GET /api/page/workstreams/:id/resumption": { response: Resumption };
+  "POST /api/page/post-tasks/:id/model": {
+    body: { from: string; to: string };
+    response: Pick<Steered, "note">;
+  };
   "GET /api/page/waits": { response: WaitRow[] };
   "GET /api/page/board": { response: BoardView };
   "POST /api/page/cards": { body: CardRequest; response: Steered<ChainStatus> };
   /** For a blocked or proposed card. */
   "POST /api/page/cards/:id/resume": {
-    body: { text?: string; repin?: boolean };
+    body: Resume;
     response: Steered<ChainStatus>;
   };
   "GET /api/page/backlog": { response: BacklogView };

@@ -18,7 +18,7 @@ import { AfterturnError } from "./errors.ts";
 import type { Part } from "./part.ts";
 import { providerErrorOf } from "./provider-error.ts";
 import type { Awaitable, Store } from "./store.ts";
-import { viewOf } from "./views.ts";
+import { summaryOf, viewOf } from "./views.ts";
 
 const PREFIX = "post_task/";
 
@@ -79,6 +79,17 @@ export const taskIdOf = (key: string): string => key.slice(PREFIX.length);
 
 export const postTaskState = async (store: Store, id: string) =>
   (await viewOf(store, "post_task", postTaskKey(id)))?.state;
+
+export function reflectionOf({ reflection: entry }: PostTaskState): string | undefined {
+  const { reflection } = Object(entry) as { reflection?: unknown };
+  return typeof reflection === "string" ? reflection : undefined;
+}
+
+/** Why the work is incomplete, if it is. */
+export async function shortfallOf(store: Store, id: string): Promise<string | undefined> {
+  const { reasons = [] } = (await summaryOf(store, postTaskKey(id), 0)) ?? {};
+  return reasons.find(({ code }) => code === "post_task_degraded")?.message;
+}
 
 /** Post-task work alone. It looks for due work until `close` is called. */
 export async function createPostTasks(options: PostTaskOptions = {}): Promise<PostTasks> {

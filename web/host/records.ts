@@ -100,7 +100,7 @@ export class Records {
 
   async #load(id: string): Promise<{ version: number; state?: string }> {
     const stored = await fromStore(() => this.store.load(this.decider.keyOf(id)));
-    // A store cannot delete, so a blank state stands for no record.
+    // Not every store can delete, so a blank state stands for no record.
     return { version: stored?.version ?? 0, state: stored?.state || undefined };
   }
 

@@ -65,4 +65,9 @@ export interface Store {
    * with its earliest such `at`, earliest first.
    */
   due(places: string[], now: number, limit: number): Awaitable<{ key: string; at: number }[]>;
+  /**
+   * Deletes the record with its journal and due times, or answers false as `commit` does. It is never
+   * asked to delete the record that was committed last, so `changed` may be read off the records.
+   */
+  remove?(key: string, expectedVersion: number): Awaitable<boolean>;
 }

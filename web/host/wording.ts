@@ -1,5 +1,5 @@
 // What the command line and the page say alike.
-import type { Reason, ReasonCode } from "../../pkg/types.js";
+import type { Reason, ReasonCode, Receipt, Replayed } from "../../pkg/types.js";
 
 const ROUTINE: ReasonCode[] = [
   "work_claimed",
@@ -21,4 +21,47 @@ export const counted = (count: number, noun: string): string =>
 export function causesOf(reasons: Reason[]): Reason[] {
   const causes = reasons.filter((reason) => isNews(reason) && reason.code !== "turn_ended");
   return causes.length > 0 ? causes : reasons;
+}
+
+export function durationOf(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 120) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** Turns, time, tokens and cost, as far as they are known. */
+export function totalsOf({ turns, duration_ms, tokens, cost }: Totals): string[] {
+  return [
+    turns != null && counted(turns, "turn"),
+    duration_ms != null && durationOf(duration_ms),
+    tokens != null && `${tokens.toLocaleString("en")} tokens`,
+    cost != null && `cost ${Number(cost.toPrecision(3))}`,
+  ].filter((total) => total !== false);
+}
+
+type Totals = Pick<Receipt, "turns" | "duration_ms" | "tokens" | "cost">;
+
+export const statusInWords = (status: string): string =>
+  status === "needs_human" ? "needs you" : status.replaceAll("_", " ");
+
+/** Whether the work would have ended otherwise. `recorded` is the status that the journal ends in. */
+export function outcomeOfReplay({ seq, replayed, ends }: Replayed, recorded: string): string {
+  const [was, now] = [recorded, replayed?.status ?? ""].map(statusInWords);
+  if (ends && !["done", "failed", "needs_human"].includes(replayed?.status ?? "")) {
+    return `It ended as “${was}”. How it would have ended cannot be told from the journal.`;
+  }
+  const when = ends ? `, at decision ${seq}` : "";
+  return was === now
+    ? `The outcome would be the same: “${was}”${when}.`
+    : `The outcome would differ: “${now}”${when}, and not “${was}”.`;
+}
+
+/** The status of a journal's last line, which a replay that ends early has not vouched for. */
+export function finalStatus(lines: string[]): string {
+  try {
+    return String(JSON.parse(lines.findLast((line) => line.trim()) ?? "").decision.status);
+  } catch {
+    return "unknown";
+  }
 }

@@ -28,7 +28,8 @@ pub(super) mod shell;
 pub(super) mod taskfile;
 
 pub use definitions::definitions;
-pub(super) use definitions::{expand, file_of};
+pub(super) use definitions::expand;
+pub use definitions::file_of;
 pub use derive::{derive, last_resort};
 pub(super) use invocation::{Invocation, is_one_of};
 pub use paths::file_name;

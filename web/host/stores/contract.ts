@@ -29,6 +29,22 @@ export const storeContract: { name: string; run(store: Store): Promise<void> }[]
     },
   },
   {
+    name: "a store that can delete leaves nothing of a record, and only at its version",
+    async run(store) {
+      if (!store.remove) return;
+      await append(store, "a", 2);
+      await store.commit("a", 2, change({ due: [dueAt(NOW)] }));
+      await append(store, "b", 1);
+      same("removal at an old version", await store.remove("a", 2), false);
+      same("removal", await store.remove("a", 3), true);
+      same("load", await store.load("a"), undefined);
+      same("journal", await store.journal("a", 0, 10), []);
+      same("due", await store.due(["any"], NOW, 10), []);
+      same("the other's journal", (await store.journal("b", 0, 10)).length, 1);
+      same("a new commit", await store.commit("a", 0, change({ state: "new" })), true);
+    },
+  },
+  {
     name: "a commit at the wrong version writes nothing",
     async run(store) {
       await append(store, "a", 2);

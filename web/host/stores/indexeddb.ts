@@ -95,6 +95,18 @@ export async function indexedDbStore(name = "afterturn"): Promise<Store & { clos
 
     due: async (places, now, limit) => earliestDue(await db.getAll("due"), places, now, limit),
 
+    async remove(key, expectedVersion) {
+      const tx = db.transaction(db.objectStoreNames, "readwrite");
+      const erase = async () => {
+        if ((await tx.objectStore("heads").get(key))?.version !== expectedVersion) return false;
+        for (const name of ["heads", "states", "due"] as const) await tx.objectStore(name).delete(key);
+        await tx.objectStore("journal").delete(between(key, -Infinity, Infinity));
+        return true;
+      };
+      const [erased] = await Promise.all([erase(), tx.done]);
+      return erased;
+    },
+
     close: () => db.close(),
   };
 }

@@ -65,6 +65,12 @@ export function memoryStore(): Store {
       return { items, cursor: items[limit - 1]?.key, changed: String(commits) };
     },
 
+    remove(key, expectedVersion) {
+      if (rows.get(key)?.version !== expectedVersion) return false;
+      dueByKey.delete(key);
+      return rows.delete(key);
+    },
+
     due: (places, now, limit) => earliestDue(dueByKey, places, now, limit),
   };
 }

@@ -71,7 +71,7 @@ export class Ledger {
     const { store, decider } = this.records;
     const aside = `damaged/${this.#key}/${decider.clock.now()}-${version}`;
     const record = { state, status: "damaged", summary: "", due: [] };
-    // A store cannot delete. The journal goes too, since the new one counts from 1 again.
+    // Not every store can delete. The journal goes too, since the new one counts from 1 again.
     const blank = { record: { ...record, state: "" }, pruneBefore: Number.MAX_SAFE_INTEGER };
     await fromStore(() => store.commit(aside, 0, { record }));
     if (await fromStore(() => store.commit(this.#key, version, blank))) {

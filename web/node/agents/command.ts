@@ -14,5 +14,6 @@ export async function commandTurn(
     show(text);
   });
   if (exit.exit_code === 0) return { text: said.stdout };
-  return crashed(exit, (said.stderr.trim() || said.stdout.trim()).split("\n").at(-1));
+  const output = said.stderr.trim() || said.stdout.trim();
+  return crashed(exit, output.split("\n").at(-1), output);
 }

@@ -3,7 +3,7 @@ import type { TurnEnd } from "../../../pkg/types.js";
 import { type Conversation, conversationFile } from "./conversation.ts";
 import { lineReader } from "./lines.ts";
 import { isRefusal, type Preset, type Report, type Usage } from "./preset.ts";
-import { crashed, type LiveTurn, runAgent, type Show } from "./process.ts";
+import { appended, crashed, type LiveTurn, runAgent, type Show } from "./process.ts";
 import { resetTimeIn } from "./reset-time.ts";
 
 const LARGEST_U32 = 2 ** 32 - 1;
@@ -26,7 +26,7 @@ export async function presetTurn(
   async function attempt(earlier?: Conversation): Promise<TurnEnd> {
     const command = [client, ...preset.args(own, earlier?.id)];
     let current: Conversation | undefined;
-    const { report, exit, lastLine } = await listen(preset, { command, cwd }, turn, show, (id) => {
+    const { report, exit, lastLine, output } = await listen(preset, { command, cwd }, turn, show, (id) => {
       current = id === earlier?.id ? earlier : { client, id, counted: {} };
       file.write(current);
     });
@@ -50,7 +50,7 @@ export async function presetTurn(
     }
     if (exit.exit_code !== 0) {
       return {
-        ...crashed(exit, lastLine),
+        ...crashed(exit, lastLine, output),
         ...(isRefusal(lastLine ?? "") && { stop: "refused" }),
         usage,
       };
@@ -74,9 +74,11 @@ async function listen(
 ) {
   const report: Report = { text: "", denied: new Set() };
   let lastLine: string | undefined;
+  let output = "";
   const isError = (line = "") => /^error\b/i.test(line);
   function onPlainLine(line: string): void {
     const words = stripVTControlCharacters(line).trimEnd();
+    output = appended(output, `${words}\n`);
     if (!words || /^\s+at /.test(words)) return;
     // Advice on usage often follows the line that names the fault.
     if (isError(words) || !isError(lastLine)) lastLine = words;
@@ -99,7 +101,7 @@ async function listen(
   );
   readers.stdout.end();
   readers.stderr.end();
-  return { report, exit, lastLine };
+  return { report, exit, lastLine, output };
 }
 
 function parsed(line: string): unknown {

@@ -1,8 +1,10 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Turn, TurnEnd } from "../../../pkg/types.js";
 import type { Execution } from "../../host/driver.ts";
 import { type ProcessResult, runProcess } from "../processes/run.ts";
 
 const KEPT_CHARACTERS = 1 << 20;
+const CRASH_CHARACTERS = 4_000;
 
 export type LiveTurn = Turn & Execution;
 export type Show = (text: string) => void;
@@ -29,7 +31,9 @@ export function runAgent(
   });
 }
 
-export function crashed(exit: ProcessResult, lastLine: string | undefined): TurnEnd {
+export function crashed(exit: ProcessResult, lastLine: string | undefined, output: string): TurnEnd {
   const ending = exit.signal ? `killed by ${exit.signal}` : `exit code ${exit.exit_code}`;
-  return { stop: "crashed", error: lastLine ? `${ending}, "${lastLine}"` : ending };
+  const error = lastLine ? `${ending}, "${lastLine}"` : ending;
+  const text = stripVTControlCharacters(output).slice(-CRASH_CHARACTERS).trim();
+  return { stop: "crashed", error, ...(text.includes("\n") && { text }) };
 }

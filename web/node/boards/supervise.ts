@@ -11,10 +11,11 @@ import { createSupervisor, type SupervisorOptions } from "../../host/supervisor/
 import { BadInput } from "../errors.ts";
 import { type BoardOptions, openBoard, ownSupervisor } from "../runtime/board/board.ts";
 import type { ChainDecision } from "../runtime/board/chains.ts";
+import { sendInBackground, watchNotifications } from "../runtime/notifications.ts";
 import { followPolicy } from "../runtime/policy.ts";
 import { withExistingStore, withStore } from "../runtime/store.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
-import { paint, printable, printJson } from "../terminal/output.ts";
+import { paint, printable, printJson, warn } from "../terminal/output.ts";
 import { isNews, sentences } from "../terminal/wording.ts";
 import { hermes } from "./hermes.ts";
 
@@ -51,9 +52,11 @@ async function superviseOwnBoard(options: Options, log: Log): Promise<void> {
   const interrupted = new Promise<void>(onInterrupt);
   await withStore(async (store) => {
     const board = await openBoard(dir, { ...shared, ...progress(), store });
-    await Promise.race([interrupted, ...(options.once ? [board.settled()] : [])]).finally(
-      board.close,
-    );
+    const notifications = await watchNotifications(store, warn);
+    await Promise.race([interrupted, ...(options.once ? [board.settled()] : [])])
+      .finally(board.close)
+      .finally(notifications.close);
+    await sendInBackground(store, warn);
   });
 }
 

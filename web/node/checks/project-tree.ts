@@ -12,8 +12,9 @@ export class ProjectTree {
     readonly top: string,
     readonly prefix: string,
     readonly stateDir: string,
+    repository?: string,
   ) {
-    this.whole = new WorkTree(top, { stateDir });
+    this.whole = new WorkTree(top, { stateDir, repository });
     this.root = join(top, prefix, ".");
   }
 
@@ -23,11 +24,12 @@ export class ProjectTree {
       .map((change) => ({ ...change, path: change.path.slice(this.prefix.length) }));
   }
 
-  async read(fingerprint: string, paths: string[]): Promise<(StoredFile | null)[]> {
+  async read(fingerprint: string, paths: string[], maxBytes?: number): Promise<(StoredFile | null)[]> {
     if (paths.length === 0) return [];
     return this.whole.read(
       fingerprint,
       paths.map((path) => this.prefix + path),
+      maxBytes,
     );
   }
 

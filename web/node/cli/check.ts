@@ -4,6 +4,11 @@ import { join, resolve } from "node:path";
 import type { Verdict } from "../../../pkg/types.js";
 import { hasCode } from "../../host/errors.ts";
 import { createGate, type Gate } from "../../host/gate.ts";
+import type { Store } from "../../host/store.ts";
+import { memoryStore } from "../../host/stores/memory.ts";
+import { ProjectTree } from "../checks/project-tree.ts";
+import { taskViewOf, withFiles } from "../runtime/receipt.ts";
+import { inMarkdown } from "../terminal/receipt.ts";
 import { baseOf } from "../checks/base.ts";
 import { type LocalProject, localProject } from "../checks/local-project.ts";
 import { localPolicy, type PolicyFlags, withFlags } from "../runtime/policy.ts";
@@ -25,10 +30,16 @@ interface CheckOptions {
   base?: string;
   allowTestChanges?: string[];
   json?: boolean;
+  markdown?: boolean;
 }
 
 interface Checked extends CheckList {
   verdict: Verdict;
+}
+
+interface Scratch {
+  stateDir: string;
+  store: Store;
 }
 
 async function checked(gate: Gate, options?: { sinceStart: boolean }): Promise<Checked> {
@@ -36,24 +47,25 @@ async function checked(gate: Gate, options?: { sinceStart: boolean }): Promise<C
   return { verdict, verification_commands: [], ...(await gate.state(ID))?.definition };
 }
 
-async function checkNow(flags: PolicyFlags, stateDir: string): Promise<Checked> {
+async function checkNow(flags: PolicyFlags, { stateDir, store }: Scratch): Promise<Checked> {
   const policy = await localPolicy(".", flags);
   await findRepository(toRaw(resolve("."))).catch(warn);
   const { runCheck, readFile, exists, discover, scratchTree } = localProject(".", { stateDir });
   const project = { readFile, exists, discover, scratchTree };
-  const gate = await createGate({ ...project, policy, runCheck: withProgress(runCheck) });
+  const gate = await createGate({ ...project, store, policy, runCheck: withProgress(runCheck) });
   onInterrupt(() => void gate.close());
   return checked(gate);
 }
 
 /** A task is started on the base's files, under the base's policy, and judged on those of now. */
-async function checkSince(ref: string, flags: PolicyFlags, stateDir: string): Promise<Checked> {
+async function checkSince(ref: string, flags: PolicyFlags, { stateDir, store }: Scratch): Promise<Checked> {
   const project = localProject(".", { stateDir });
   const base = await baseOf(ref, stateDir);
   const policy = withFlags(base.policy, flags);
   let files: Pick<LocalProject, keyof typeof base.callbacks> = base.callbacks;
   const gate = await createGate({
     ...project,
+    store,
     policy: { ...policy, gate: { ...policy.gate, baseline: false } },
     runCheck: withProgress(project.runCheck),
     readFile: (args) => files.readFile(args),
@@ -74,11 +86,13 @@ export async function check(options: CheckOptions): Promise<number> {
   const stateDir = mkdtempSync(join(tmpdir(), "afterturn-check-"));
   process.on("exit", () => rmSync(stateDir, { recursive: true, force: true }));
 
+  const scratch = { stateDir, store: memoryStore() };
+
   let outcome: Checked;
   try {
     outcome = await (base === undefined
-      ? checkNow(flags, stateDir)
-      : checkSince(base, flags, stateDir));
+      ? checkNow(flags, scratch)
+      : checkSince(base, flags, scratch));
   } catch (error) {
     if (!hasCode(error, "stale")) throw error;
     console.error("Interrupted before a verdict.");
@@ -88,7 +102,12 @@ export async function check(options: CheckOptions): Promise<number> {
   const { verdict, verification_commands: pinned, left_out } = outcome;
   const named = checks?.length ? "--check" : undefined;
   const { reason, cause, evidence, result, summary, notes, violations } = verdict;
-  if (options.json) {
+  if (options.markdown) {
+    const { receipt } = await taskViewOf(scratch.store, `gate/${ID}`);
+    const tree = base === undefined ? undefined : new ProjectTree(resolve("."), "", stateDir);
+    const title = base === undefined ? "The project's checks" : receipt.title;
+    console.log(inMarkdown(await withFiles(tree, { ...receipt, title })));
+  } else if (options.json) {
     const checks = evidence.map(({ command, dir, reading: { outcome, excerpt } }) => {
       const source = pinned.find((one) => one.command === command && one.dir === dir)?.source;
       return { command, dir: dir || undefined, source, outcome, excerpt };

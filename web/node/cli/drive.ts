@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Launch, Policy, Verdict, WorkstreamEvent } from "../../../pkg/types.js";
+import type { Launch, Policy, Verdict } from "../../../pkg/types.js";
 import { hasCode, messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
@@ -7,6 +7,9 @@ import { agentTurn, editWarning } from "../agents/agent.ts";
 import { BadInput } from "../errors.ts";
 import { launchConfig } from "../runtime/agent.ts";
 import { driveUntilSettled, openHost } from "../runtime/host.ts";
+import { sendBeforeExit } from "../runtime/notifications.ts";
+import type { PersonEvent } from "../runtime/steering.ts";
+import { printWhatRepinAccepts } from "./acceptance.ts";
 import { projectAt } from "../runtime/project.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import {
@@ -26,7 +29,7 @@ interface DriveOptions {
   id: string;
   launch: Launch;
   policy: Policy;
-  event: WorkstreamEvent;
+  event: PersonEvent;
   json: boolean | undefined;
 }
 
@@ -90,8 +93,12 @@ export async function drive(options: DriveOptions): Promise<number> {
     if (!json) {
       console.log(line);
       if (answer?.trim()) console.log(printable(answer.trim()));
-      if (exit !== EXIT.ok) console.log(howToResume(id, summary.reasons, verdict));
+      if (outcome === "needs_human" || outcome === "failed") {
+        await printWhatRepinAccepts(store, id, verdict);
+        console.log(howToResume(id, summary.reasons, verdict));
+      }
     }
+    await sendBeforeExit(store, warn).catch(warn);
     const handOver = () => host.idle().then(() => host.close());
     await postTasks?.finish({ handOver }).catch(warn);
     const { reasons, turns } = summary;
@@ -123,10 +130,11 @@ function printDecisionAsJson({ id, effects, ...decision }: WorkstreamDecision): 
 }
 
 function conclusionOf({ status, turns }: WorkstreamSummary) {
-  const outcome = status === "done" || status === "failed" ? status : "needs_human";
+  const outcome = status === "done" || status === "failed" || status === "cancelled" ? status : "needs_human";
   const [style, word, exit] = (
     {
       done: ["green", "Done", EXIT.ok],
+      cancelled: ["yellow", "Cancelled", EXIT.failed],
       failed: ["red", "Failed", EXIT.failed],
       needs_human: ["yellow", status === "paused" ? "Paused" : "Needs you", EXIT.needsPerson],
     } as const

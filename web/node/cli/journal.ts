@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Decision, Replayed } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { exportJournal, replay } from "../../host/journal.ts";
+import { finalStatus, outcomeOfReplay } from "../../host/wording.ts";
 import { BadInput } from "../errors.ts";
 import { readPolicy } from "../runtime/policy.ts";
 import { keyOf } from "../runtime/store.ts";
@@ -32,9 +33,11 @@ export async function replayCommand(
 
   const differences: Replayed[] = [];
   let decisions = 0;
+  let last: Replayed | undefined;
   try {
     for await (const replayed of replay(lines, policy)) {
       decisions += 1;
+      last = replayed;
       if (replayed.differs) differences.push(replayed);
     }
   } catch (error) {
@@ -47,6 +50,9 @@ export async function replayCommand(
     differences.forEach(printDifference);
     const share = `${decisions} of ${counted(entries.length, "decision")}`;
     console.log(`Replayed ${share}: ${differences.length || "none"} came out differently.`);
+    if (last && differences.length > 0) {
+      console.log(outcomeOfReplay(last, finalStatus(lines)));
+    }
   }
   return differences.length === 0 ? EXIT.ok : EXIT.failed;
 }

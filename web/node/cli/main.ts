@@ -4,7 +4,7 @@
 // A command takes its options and returns an exit code. It throws `BadInput` for what the user can
 // fix, which becomes one line and exit code 2. With `--json`, standard output holds only JSON.
 import { createRequire } from "node:module";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { AfterturnError } from "../entry.ts";
 import { BadInput } from "../errors.ts";
 import { chooseStore } from "../runtime/store-choice.ts";
@@ -25,6 +25,15 @@ const complain = (text: string): void =>
   console.error(`afterturn: ${text.trim().replace(/\s*\n/g, " ")}`);
 
 const ALLOWED = "tests or settings that the work may rewrite or remove; repeatable";
+
+const markdown = () =>
+  new Option("--markdown", "print the receipt for a pull request").conflicts("json");
+
+const earlierTask = () =>
+  new Option("--task <n>", "one of its earlier tasks, by its number").argParser((text) => {
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    throw new InvalidArgumentError("It needs a whole number.");
+  });
 
 // For `run`, all after "--" is the agent's, so none of it can be mistaken for the task.
 const split = ["run", "check"].includes(process.argv[2] ?? "") ? process.argv.indexOf("--") : -1;
@@ -51,6 +60,7 @@ program
   )
   .option("--allow-test-changes <glob>", ALLOWED, another)
   .option("--json", "print the verdict as JSON")
+  .addOption(markdown())
   .action(async (options) => {
     if (agentCommand.length > 0) throw new BadInput('give a check with --check, not after "--"');
     process.exitCode = await (await import("./check.ts")).check(options);
@@ -85,11 +95,23 @@ program
 
 program
   .command("why")
-  .description("say why a workstream is where it is")
+  .description("say why a workstream is where it is, and give the receipt for its task")
   .argument("<id>", ID)
+  .addOption(earlierTask())
+  .addOption(markdown())
   .option("--json", "print the answer as JSON")
   .action(async (id, options) => {
-    process.exitCode = await (await import("./status.ts")).why(id, options);
+    process.exitCode = await (await import("./why.ts")).why(id, options);
+  });
+
+program
+  .command("diff")
+  .description("print the patch of a workstream's task")
+  .argument("<id>", ID)
+  .addOption(earlierTask())
+  .option("--json", "print a line of JSON for each file")
+  .action(async (id, options) => {
+    process.exitCode = await (await import("./diff.ts")).diff(id, options);
   });
 
 program
@@ -110,6 +132,25 @@ program
   .option("--json", "print a line of JSON for each decision")
   .action(async (id, message, options) => {
     process.exitCode = await (await import("./steer.ts")).resume(id, message, options);
+  });
+
+program
+  .command("cancel")
+  .description("end a workstream's turn and checks now, and leave its files as they are")
+  .argument("<id>", ID)
+  .option("--json", "print the decision as JSON")
+  .action(async (id, options) => {
+    process.exitCode = await (await import("./steer.ts")).cancel(id, options);
+  });
+
+program
+  .command("prune")
+  .description("delete work that is done or cancelled, in every folder, with its journals")
+  .option("--older-than <days>", "keep what has changed within this many days", "30")
+  .option("--dry-run", "list what would go, and delete nothing")
+  .option("--json", "print the ids as JSON")
+  .action(async (options) => {
+    process.exitCode = await (await import("./prune.ts")).pruneCommand(options);
   });
 
 program

@@ -5,10 +5,13 @@ import { localPolicy } from "../runtime/policy.ts";
 import type { Route } from "../runtime/steering.ts";
 import { planSteering, requireLocal, resumeChain } from "../runtime/steering.ts";
 import { keyOf, withExistingStore } from "../runtime/store.ts";
-import { isDriverGone } from "../runtime/summaries.ts";
+import { cancelWorkstream } from "../runtime/cancel.ts";
+import { sendInBackground } from "../runtime/notifications.ts";
+import { describeAcceptance } from "../terminal/receipt.ts";
+import { isDriverGone, withWorkstream } from "../runtime/summaries.ts";
 import { printCardDecision } from "../terminal/cards.ts";
 import { EXIT } from "../terminal/exit.ts";
-import { printJson } from "../terminal/output.ts";
+import { printJson, warn } from "../terminal/output.ts";
 import { sentences } from "../terminal/wording.ts";
 import { drive } from "./drive.ts";
 import { finishLeftovers } from "./post-task.ts";
@@ -19,6 +22,15 @@ const PLACE = "caller:command-line";
 export const pause = (id: string, { json }: { json?: boolean }): Promise<number> =>
   steer(id, { action: "pause" }, json);
 
+export function cancel(id: string, { json }: { json?: boolean }): Promise<number> {
+  return withWorkstream(id, async (store) => {
+    const { status, reasons } = await cancelWorkstream({ store, place: PLACE }, id);
+    if (json) printJson({ workstream: id, status, reasons });
+    else console.log(sentences(reasons));
+    return EXIT.ok;
+  });
+}
+
 export async function resume(
   id: string,
   text: string | undefined,
@@ -28,11 +40,13 @@ export async function resume(
   return steer(id, { action: "resume", text, repin }, json);
 }
 
-function steer(id: string, steering: Steering, json: boolean | undefined): Promise<number> {
+function steer(id: string, steering: Exclude<Steering, { action: "cancel" }>, json: boolean | undefined): Promise<number> {
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
   return withExistingStore(async (store) => {
     const sender = { store, place: PLACE };
     const plan = await planSteering(store, id, steering);
+    const accepted = plan.accepted && describeAcceptance("Accepting these changes:", plan.accepted);
+    if (accepted) console.error(accepted);
     if (plan.via === "chain") {
       printCardDecision(id, await resumeChain(sender, id, { text, repin }), json);
       return EXIT.ok;
@@ -47,7 +61,8 @@ function steer(id: string, steering: Steering, json: boolean | undefined): Promi
     }
 
     const leftovers = plan.via === "nobody" ? await postTaskSettings(plan) : undefined;
-    const { status, reasons } = await commitEvent(sender, keyOf(id), event);
+    const { status, reasons } = await commitEvent({ ...sender, policy: plan.accepted?.file }, keyOf(id), event);
+    await sendInBackground(store, warn);
     if (json) printJson({ workstream: id, status, reasons });
     else console.log(sentences(reasons));
     if (leftovers) await finishLeftovers({ ...leftovers, store, json });

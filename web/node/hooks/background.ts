@@ -1,19 +1,16 @@
 // The process that runs a conversation's background checks, after its stop has been answered.
-import { spawn } from "node:child_process";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { registerModelKey } from "../processes/secrets.ts";
 import { STOP_SIGNALS } from "../processes/signals.ts";
+import { startDetached } from "../runtime/detach.ts";
 import { openHost } from "../runtime/host.ts";
 import { keyOf } from "../runtime/store.ts";
 import { BACKGROUND_FLAG, homeOf } from "./conversation.ts";
 import { lastRunOf } from "./last-run.ts";
 
-/** It has its own session and no pipe to the client, which would wait for it otherwise. */
-export function startInBackground(id: string, onFault: (error: unknown) => void): void {
-  const args = [process.argv[1] ?? "", "hook", BACKGROUND_FLAG, id];
-  spawn(process.execPath, args, { detached: true, stdio: "ignore" }).on("error", onFault).unref();
-}
+export const startInBackground = (id: string, onFault: (error: unknown) => void): void =>
+  startDetached([BACKGROUND_FLAG, id], onFault);
 
 /** Ends at once if there is nothing to do, or another process holds the lease. */
 export async function runInBackground(store: Store, id: string, onFault: (error: unknown) => void) {

@@ -6,6 +6,7 @@ import { viewOf } from "../../host/views.ts";
 import { redactJson, registerModelKey } from "../processes/secrets.ts";
 import { commitToWorkstream, killLeftovers, previewEcho } from "../runtime/commit.ts";
 import type { Submitter, WorkstreamConfig } from "../runtime/config.ts";
+import { notifierPlace } from "../runtime/machine.ts";
 import { PIN_WARNING, pinsDiffer } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { projectAt } from "../runtime/project.ts";
@@ -48,7 +49,7 @@ export function homeOf(
   currentPolicy = () => localPolicy(root, undefined),
 ): Pick<Submitter, "place"> & { config: WorkstreamConfig } {
   const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
-  const traits = { hooked: true, cwd: root };
+  const traits = { hooked: true, cwd: root, notifier: notifierPlace() };
   const othersEditing = async ({ since }: { since: number }) =>
     (await import("./neighbours.ts")).othersEditing(store, id, root, since);
   const project = projectAt(root);
@@ -112,7 +113,7 @@ export async function report(
     if (fileFault) onFault(fileFault);
     const warnings =
       file && (await differsFrom(file))
-        ? [`${PIN_WARNING} Run: afterturn resume ${id} --repin`]
+        ? [`${PIN_WARNING} "afterturn why ${id}" shows it. Run: afterturn resume ${id} --repin`]
         : [];
     if (!background && warnings.length === 0) return {};
     const { backgroundNotices, toPerson } = await import("./notices.ts");

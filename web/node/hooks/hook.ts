@@ -9,6 +9,7 @@ import { parseArgs } from "node:util";
 import { initSync } from "../../../pkg/afterturn.js";
 import { core } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
+import { NOTIFY_FLAG, sendInBackground, sendUntilDone } from "../runtime/notifications.ts";
 import { type OpenStore, openStore } from "../runtime/store.ts";
 import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
@@ -19,7 +20,7 @@ import { reportToSession } from "./session.ts";
 
 /** Answers the payload on standard input. Whatever goes wrong, the agent may stop. */
 export async function hook([name = "", ...flags]: string[]): Promise<never> {
-  if (name === BACKGROUND_FLAG) return background(flags[0] ?? "");
+  if (name === BACKGROUND_FLAG || name === NOTIFY_FLAG) return background(name, flags[0] ?? "");
   const faults: unknown[] = [];
   let id: string | undefined;
   let reply: Reply = {};
@@ -43,14 +44,18 @@ export async function hook([name = "", ...flags]: string[]): Promise<never> {
 }
 
 /** No one reads its output, so a fault is left for `doctor`. Its record then reads as abandoned. */
-async function background(id: string): Promise<never> {
+async function background(flag: string, id: string): Promise<never> {
   const { recordFault } = await import("./faults.ts");
   const onFault = (error: unknown) => void recordFault(undefined, messageOf(error));
   try {
     chooseStore();
     await loadModule();
     const store = await openStore();
-    await (await import("./background.ts")).runInBackground(store, id, onFault);
+    if (flag === NOTIFY_FLAG) await sendUntilDone(store, onFault);
+    else {
+      await (await import("./background.ts")).runInBackground(store, id, onFault);
+      await sendInBackground(store, onFault);
+    }
     await store.close();
   } catch (error) {
     onFault(error);
@@ -85,11 +90,13 @@ async function answer(
       event.command = undefined;
     }
     store ??= await openStore();
-    return await reportToSession(
+    const reply = await reportToSession(
       store,
       { id, client, cwd: textOf(payload.cwd) || ".", edited: editedFolderOf(payload), onFault },
       event,
     );
+    if (event.type !== "tool_used") await sendInBackground(store, onFault).catch(onFault);
+    return reply;
   } finally {
     await store?.close();
   }

@@ -15,9 +15,10 @@ import { backgroundNotices, sentenceOf, toPerson } from "./notices.ts";
 const MARGIN_SECONDS = 10;
 /** Reasons that a stop gives when no prompt was reported before it. The person is not shown them. */
 const CATCHING_UP: ReasonCode[] = ["task_started", "checks_pinned", "turn_started"];
+const SHOWN_LINES = 30;
 const POLICY_FILE = /^afterturn\.ya?ml$/;
 const NEW_POLICY =
-  'The policy\'s "checks" or "gate" changed during this task, and the next is judged by the change. Review it if it is not yours.';
+  'The policy\'s "checks", "gate" or "notify" changed during this task, and the next is judged by the change. Review it if it is not yours.';
 
 interface Stop extends Conversation {
   store: Store;
@@ -81,7 +82,20 @@ export async function answerStop(
   // That notice says more than the note on the same file.
   const isRepeat = ({ file }: Note) => isNewPolicy && POLICY_FILE.test(file ?? "");
   notices.push(...notes.filter((note) => !isRepeat(note)).map(sentenceOf));
+  if (isNewPolicy || last?.verdict?.violations?.length) {
+    notices.push(await changesNotice(store, id, Boolean(isNewPolicy)).catch(() => ""));
+  }
   return toPerson(notices);
+}
+
+/** What the person's next message brings into force, before and after. */
+async function changesNotice(store: Store, id: string, isOnlyPolicy: boolean): Promise<string> {
+  const { acceptanceOf } = await import("../runtime/acceptance.ts");
+  const { changedLines } = await import("../terminal/receipt.ts");
+  const { policy, files } = await acceptanceOf(store, id);
+  const lines = changedLines(isOnlyPolicy ? (policy ? [policy] : []) : files);
+  const more = lines.length > SHOWN_LINES ? [`For the rest: afterturn why ${id}`] : [];
+  return ["", ...lines.slice(0, SHOWN_LINES), ...more].join("\n");
 }
 
 const isWorthTelling = ({ outcome, verdict }: WorkstreamDecision): boolean =>

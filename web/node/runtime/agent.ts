@@ -7,6 +7,7 @@ import { BadInput } from "../errors.ts";
 import { findCommand } from "../processes/find-command.ts";
 import type { WorkstreamConfig } from "./config.ts";
 import { thisProcess } from "./liveness.ts";
+import { notifierPlace } from "./machine.ts";
 import { projectAt } from "./project.ts";
 
 /** Drives a launched agent in its own folder, with this process recorded as the driver. */
@@ -14,7 +15,7 @@ export function launchConfig(launch: Launch, policy: Policy | undefined): Workst
   return {
     policy,
     pinned: true,
-    traits: { ...launch, unattended: true, driver: thisProcess() },
+    traits: { ...launch, unattended: true, driver: thisProcess(), notifier: notifierPlace() },
     project: projectAt(launch.cwd),
     tasks: launch.task_file === undefined ? undefined : () => readTasks(launch),
     turn: (turn) => agentTurn(launch, turn),

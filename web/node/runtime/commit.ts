@@ -18,7 +18,7 @@ const isRepin = (event: unknown): boolean => (event as { repin?: unknown } | nul
 
 /**
  * For a record of any kind. `policy` counts only if the record is new, or is at `place`. A repin is
- * committed with the policy file, since the agent could edit that before the record's host read it.
+ * committed with it, or else the policy file, since the agent could edit that before the record's host read it.
  */
 export async function commitEvent<D extends Decision>(
   { store, ...options }: { store: Store; place: string; clock?: Clock; policy?: Policy },
@@ -26,7 +26,7 @@ export async function commitEvent<D extends Decision>(
   event: unknown,
   { eventId }: Pick<SendOptions, "eventId"> = {},
 ): Promise<D> {
-  const file = isRepin(event) ? await pinnedFileOf(store, key) : undefined;
+  const file = isRepin(event) ? (options.policy ?? (await pinnedFileOf(store, key))) : undefined;
   const config = { kind: "", callbacks: {}, pinned: file && true };
   const decider = await Decider.create(config, { ...options, policy: file ?? options.policy });
   const records = new Records(store, decider);

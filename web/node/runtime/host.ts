@@ -12,7 +12,7 @@
 // - Processes that a killed host left behind are ended before their work is tried again.
 // - Nothing here prints, handles a signal or exits. That is for the commands.
 
-import type { ProcessGroup, WorkstreamEvent, WorkstreamOutput } from "../../../pkg/types.js";
+import type { ProcessGroup, SteeringEvent, WorkstreamEvent, WorkstreamOutput } from "../../../pkg/types.js";
 import { runChecks } from "../../host/checks.ts";
 import { Driver, type Execution, type Performers } from "../../host/driver.ts";
 import type { PostTasks } from "../../host/post-task.ts";
@@ -75,7 +75,7 @@ export async function openHost(options: HostOptions): Promise<Host> {
 export async function driveUntilSettled(
   host: Host,
   id: string,
-  events: WorkstreamEvent[],
+  events: (WorkstreamEvent | SteeringEvent)[],
   eventId?: string,
 ): Promise<WorkstreamSummary> {
   host.watch();

@@ -19,6 +19,9 @@ export function machineId(): string | undefined {
   return id;
 }
 
+/** Where this machine's records leave their notifications. */
+export const notifierPlace = (): string => `machine:${machineId() ?? ""}:notify`;
+
 /** Links a finished draft into place, so that one of several processes wins and none reads half. */
 function create(file: string): void {
   const name = randomUUID();

@@ -18,7 +18,7 @@ export const TREE_ELSEWHERE = "its work tree is on the machine that started it, 
 const PINNED_PLACE = /^caller:hook-|:harness$/;
 
 export const PIN_WARNING =
-  'The policy\'s "checks" or "gate" has changed; only --repin accepts that.';
+  'The policy\'s "checks", "gate" or "notify" has changed; only --repin accepts that.';
 
 /** Whether the file has changes that the policy in force leaves out. */
 export const pinsDiffer = (inForce: Policy, file: Policy): boolean =>

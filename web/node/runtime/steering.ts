@@ -1,12 +1,14 @@
 // The one way to pause, resume or write to a workstream. It works out what to commit and who will
 // act on it. The command line and the server then differ only in how they take over and what they say.
 
-import type { ChainEvent, Launch, Policy, WorkstreamEvent } from "../../../pkg/types.js";
+import type { ChainEvent, Launch, Policy, SteeringEvent, WorkstreamEvent } from "../../../pkg/types.js";
+import { AfterturnError } from "../../host/errors.ts";
 import type { Steering } from "../../host/page-api.ts";
 import type { Store } from "../../host/store.ts";
 import { summaryOf, viewOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
+import type { Accepted } from "./acceptance.ts";
 import { requireCommand } from "./agent.ts";
 import { type ChainDecision, chainKeyOf, chainState } from "./board/chains.ts";
 import { commitEvent } from "./commit.ts";
@@ -27,9 +29,17 @@ export type Route =
   /** The caller, who must adopt the workstream, because its `run` has ended. */
   | { via: "takeover"; launch: Launch; policy: Policy; warning?: string };
 
-export type SteeringPlan =
+export type SteeringPlan = { accepted?: Accepted } & (
   /** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
-  { via: "chain" } | (Route & { summary: WorkstreamSummary; event: WorkstreamEvent });
+  | { via: "chain" }
+  | (Route & { summary: WorkstreamSummary; event: PersonEvent })
+);
+
+/** With `repin`, `tree` is the fingerprint that is accepted. */
+export type PersonEvent = (WorkstreamEvent | SteeringEvent) & { tree?: string };
+
+/** All but a cancel, which no one has to drive (cancel.ts). */
+export type Act = Exclude<Steering, { action: "cancel" }>;
 
 interface Planner {
   now?: number;
@@ -37,32 +47,49 @@ interface Planner {
   ownPlace?: string;
 }
 
+const hasEnded = ({ status }: WorkstreamSummary) => status === "done" || status === "cancelled";
+
 /** Commits nothing. Throws `BadInput` if the workstream needs a takeover that cannot work here. */
 export async function planSteering(
   store: Store,
   id: string,
-  steering: Steering,
+  steering: Act,
   { now, ownPlace }: Planner = {},
 ): Promise<SteeringPlan> {
-  if (steering.action !== "pause" && (await isIdleCard(store, id))) return { via: "chain" };
+  const isRepin = steering.action === "resume" && steering.repin;
+  const accepted = isRepin ? await acceptAsShown(store, id, steering.shown) : undefined;
+  if (steering.action !== "pause" && (await isIdleCard(store, id))) return { via: "chain", accepted };
   const summary = await requireSummary(store, id, now);
-  const route = await routeOf(store, summary, steering, ownPlace);
-  return { ...route, summary, event: eventOf(steering) };
+  const route = await routeOf(store, summary, steering, ownPlace, accepted);
+  return { ...route, summary, accepted, event: eventOf(steering, summary, accepted) };
 }
 
-function eventOf(steering: Steering): WorkstreamEvent {
+/** `shown` is the digest of what the person saw, if they were shown anything. */
+export async function acceptAsShown(store: Store, id: string, shown?: string): Promise<Accepted> {
+  const accepted = await (await import("./acceptance.ts")).acceptanceOf(store, id);
+  if (shown === undefined || shown === accepted.digest) return accepted;
+  const hint = "The tests or the policy have changed since they were shown. Look at them again.";
+  throw new AfterturnError({ code: "stale", path: "", hint });
+}
+
+function eventOf(steering: Act, summary: WorkstreamSummary, accepted?: Accepted): PersonEvent {
   if (steering.action === "pause") return { type: "pause" };
-  if (steering.action === "interject") return { type: "human_message", text: steering.text };
-  return { type: "resume", text: steering.text, repin: steering.repin };
+  if (steering.action !== "resume") return { type: steering.action, text: steering.text };
+  const { text, repin } = steering;
+  if (text && !repin && hasEnded(summary)) return { type: "follow_up", text };
+  return { type: "resume", text, repin, tree: accepted?.tree };
 }
 
 async function routeOf(
   store: Store,
   summary: WorkstreamSummary,
-  steering: Steering,
+  steering: Act,
   ownPlace: string | undefined,
+  accepted: Accepted | undefined,
 ): Promise<Route> {
-  if (steering.action === "pause") return { via: "owner" };
+  // An interjection starts no turn during a pause, or once the task has ended.
+  const isAtRest = summary.status === "paused" || hasEnded(summary);
+  if (steering.action === "pause" || (steering.action === "interject" && isAtRest)) return { via: "owner" };
   const { launch, policy = {} } = (await viewOf(store, "workstream", summary.key)) ?? {};
   if (!launch?.driver) return { via: "owner" };
   if (summary.status === "done" && !steering.text) return { via: "nobody", launch, policy };
@@ -72,9 +99,8 @@ async function routeOf(
 
   requireLocal(launch);
   requireCommand(launch.command, launch.cwd);
-  const current = await localPolicy(launch.cwd, launch);
-  const repin = steering.action === "resume" && steering.repin;
-  const warning = !repin && pinsDiffer(policy, current) ? PIN_WARNING : undefined;
+  const current = accepted?.file ?? (await localPolicy(launch.cwd, launch));
+  const warning = !accepted && pinsDiffer(policy, current) ? PIN_WARNING : undefined;
   return { via: "takeover", launch, policy: current, warning };
 }
 

@@ -5,6 +5,7 @@ import { messageOf } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { placeOf } from "../runtime/board/chains.ts";
 import { machineId } from "../runtime/machine.ts";
+import { localPolicy } from "../runtime/policy.ts";
 import { ANYWHERE } from "../runtime/post-task.ts";
 import type { OpenStore } from "../runtime/store.ts";
 import { printable } from "../terminal/output.ts";
@@ -14,7 +15,7 @@ export interface ServerContext {
   store: Store & Pick<OpenStore, "handOut">;
   /** The server's folder, a real path. */
   dir: string;
-  /** That folder's policy, as it was when the server started. */
+  /** That folder's policy as it was when the server started, but see `followPostTask`. */
   policy: Policy;
   clock?: Clock;
 }
@@ -40,3 +41,20 @@ export const log = (message: string): void => console.error(`afterturn: ${printa
 
 export const logError = (error: unknown, id?: string): void =>
   log(id ? `${id}: ${messageOf(error)}` : messageOf(error));
+
+const FOLLOW_MS = 1_000;
+
+/** Keeps the policy's `post_task` as the file has it, until the function that it gives is called. */
+export function followPostTask(context: ServerContext, onChange = () => {}): () => void {
+  const read = async () => JSON.stringify((await localPolicy(context.dir, undefined)).post_task);
+  // A broken file changes nothing here. The board reports it.
+  let seen = JSON.stringify(context.policy.post_task);
+  const timer = setInterval(async () => {
+    const section = await read().catch(() => seen);
+    if (section === seen) return;
+    seen = section;
+    context.policy = { ...context.policy, post_task: section && JSON.parse(section) };
+    onChange();
+  }, FOLLOW_MS).unref();
+  return () => clearInterval(timer);
+}

@@ -13,6 +13,7 @@ import { harnessHost } from "./hosts.ts";
 import { rowOf } from "./overview.ts";
 import { bodyOf, checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
 import { pollingStream } from "./streams.ts";
+import { noteOnPostTask } from "./waits.ts";
 import { wakeOf, wokenSince } from "./wakes.ts";
 
 /** Many clients write null for what they leave out. */
@@ -115,7 +116,7 @@ async function post(context: ServerContext, id: string, posting: z.infer<typeof 
   if (summary) await checkReadable(context, summary);
   const place = summary?.place ?? (gate ? places.gated : places.harness);
   if (place !== places.harness && place !== places.gated) {
-    throw new Refusal("refused", "id", `this workstream is driven from ${place}, not from here`);
+    throw new Refusal("refused", "id", "this workstream belongs to a run, a hook or another host");
   }
   const gated = place === places.gated;
   if (gate !== undefined && gate !== gated) {
@@ -147,9 +148,5 @@ async function decideWait(
   const event = { type: "wait_decision", decision };
   const decided = await commitEvent<PostTaskDecision>(outsider(context), postTaskKey(id), event);
   const answer = decided.answer as DecisionAnswer;
-  const folder = state.result.project ?? context.dir;
-  if (answer.status !== 202 || (folder === context.dir && context.policy.post_task?.model))
-    return answer;
-  const note = `This takes effect once a command runs in ${folder}, such as: afterturn serve --port 0`;
-  return { ...answer, note };
+  return { ...answer, note: answer.status === 202 ? noteOnPostTask(context, state) : undefined };
 }

@@ -4,6 +4,7 @@
 import type { ChildQuery, Policy, PostedChild, PostedLists } from "../../../pkg/types.js";
 import { launchConfig } from "../runtime/agent.ts";
 import type { Submitter } from "../runtime/config.ts";
+import { notifierPlace } from "../runtime/machine.ts";
 import { projectAt } from "../runtime/project.ts";
 import { placesOf, type ServerContext } from "./context.ts";
 
@@ -16,7 +17,7 @@ export function harnessHost(
   context: ServerContext,
   { gated, posted }: { gated: boolean; posted?: PostedLists },
 ): Submitter {
-  const { store, clock, dir, policy } = context;
+  const { store, clock, dir } = context;
   return {
     store,
     clock,
@@ -24,7 +25,9 @@ export function harnessHost(
     config(stored) {
       const lists = stored?.lists;
       const { tasks = lists?.tasks, children = lists?.children } = posted ?? {};
-      const traits = { acknowledges: true, cwd: gated ? dir : undefined, tasks, children };
+      const { policy } = context;
+      const notifier = (stored?.policy.notify ?? policy.notify) && notifierPlace();
+      const traits = { acknowledges: true, cwd: gated ? dir : undefined, tasks, children, notifier };
       return {
         policy,
         pinned: true,

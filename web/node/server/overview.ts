@@ -2,6 +2,7 @@ import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
 import { isDamage } from "../../host/errors.ts";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
 import { summaryAt, unreadable, withDamageSeen } from "../../host/views.ts";
+import { PRUNE_KEY } from "../runtime/prune.ts";
 import { keyOf } from "../runtime/store.ts";
 import { withLiveDriverSeen } from "../runtime/summaries.ts";
 import { STATUSES } from "../terminal/wording.ts";
@@ -19,7 +20,8 @@ export const STATUS_ORDER = Object.keys(STATUSES) as WorkstreamStatus[];
 export function rowOf(summary: Summary): WorkstreamRow {
   const { key, title, dir, turns, reasons, updated_at } = summary;
   const status = summary.status as WorkstreamStatus;
-  return { id: key.slice(PREFIX.length), status, title, dir, turns, reasons, updated_at };
+  const row = { id: key.slice(PREFIX.length), status, title, dir, turns, reasons, updated_at };
+  return summary.place.startsWith("caller:hook") ? { ...row, hooked: true } : row;
 }
 
 const textOf = ({ id, title, dir, reasons }: WorkstreamRow): string =>
@@ -69,10 +71,13 @@ export class Overviews {
   async #catchUp(): Promise<void> {
     const now = nowAt(this.context);
     const query = this.#mark === undefined ? { prefix: PREFIX } : { changedAfter: this.#mark };
+    let wasPruned = false;
     this.#mark = await changesOf(this.context.store, query, async ({ key, summary }) => {
       this.#recordChange(key);
+      wasPruned ||= key === PRUNE_KEY;
       if (key.startsWith(PREFIX)) await this.#read(key, summary, now);
     });
+    if (wasPruned) await this.#dropDeleted();
     for (const [key, timed] of this.#timed) {
       if (timed.due_at >= now) continue;
       let summary = await this.#summaryAt(key, timed.stored, now);
@@ -86,6 +91,16 @@ export class Overviews {
       this.#recordChange(key);
     }
     this.#recent = this.#recent.slice(-REMEMBERED_CHANGES);
+  }
+
+  async #dropDeleted(): Promise<void> {
+    const gone = new Set(this.#rows.keys());
+    await changesOf(this.context.store, { prefix: PREFIX }, ({ key }) => gone.delete(key));
+    for (const key of gone) {
+      this.#rows.delete(key);
+      this.#timed.delete(key);
+      this.#recordChange(key);
+    }
   }
 
   #recordChange(key: string): void {

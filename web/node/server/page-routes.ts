@@ -5,18 +5,20 @@ import { z } from "zod";
 import type { JournalLine } from "../../../pkg/types.js";
 import { exportJournal } from "../../host/journal.ts";
 import type { BoardView, JournalPage, PostTaskView, WorkstreamView } from "../../host/page-api.ts";
-import { postTaskState } from "../../host/post-task.ts";
+import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.ts";
 import { fromStore } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
+import { shownPatches } from "../checks/patch.ts";
+import { chooseReceipt, LISTED_FILES, taskViewOf, treeOf, withFiles, workOf } from "../runtime/receipt.ts";
 import { readBacklog } from "../runtime/backlog.ts";
 import { listChains } from "../runtime/board/chains.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { logError, type ServerContext } from "./context.ts";
 import { Overviews, rowOf, STATUS_ORDER } from "./overview.ts";
 import { bodyOf, parse, requireWorkstream } from "./requests.ts";
-import { addCard, resumeCard, steer } from "./steering.ts";
+import { addCard, resumeCard, resumptionOf, steer } from "./steering.ts";
 import { pollingStream } from "./streams.ts";
-import { waitsForPerson } from "./waits.ts";
+import { switchModel, waitsForPerson } from "./waits.ts";
 
 const SHOWN_POST_TASKS = 10;
 
@@ -32,12 +34,15 @@ const JournalQuery = z.object({
   after: z.coerce.number().int().min(0).default(0),
   limit: limit.default(200),
 });
-const Resumption = z.strictObject({ text: text.optional(), repin: z.boolean().optional() });
+const Resumption = z.strictObject({ text: text.optional(), repin: z.boolean().optional(), shown: z.string().optional() });
 const Steering = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("pause") }),
+  z.strictObject({ action: z.literal("cancel") }),
   Resumption.extend({ action: z.literal("resume") }),
-  z.strictObject({ action: z.literal("interject"), text }),
+  z.strictObject({ action: z.literal(["interject", "follow_up"]), text }),
 ]);
+const TaskQuery = z.object({ task: z.coerce.number().int().min(1).optional() });
+const Switch = z.strictObject({ from: text, to: text });
 const Card = z.strictObject({
   title: text,
   body: z.string().optional(),
@@ -94,6 +99,24 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
     .post("/workstreams/:id/steer", async (c) =>
       c.json(await steer(context, c.req.param("id"), await bodyOf(c, Steering))),
     )
+    .get("/workstreams/:id/receipts", async (c) => {
+      const id = c.req.param("id");
+      const { receipt, earlier } = await taskViewOf(store, (await requireWorkstream(context, id)).key);
+      const tree = await treeOf(store, id).catch(() => undefined);
+      const latestFirst = [receipt, ...earlier.toReversed()];
+      return c.json(await Promise.all(latestFirst.map((one) => withFiles(tree, one))));
+    })
+    .get("/workstreams/:id/diff", async (c) => {
+      const id = c.req.param("id");
+      const view = await taskViewOf(store, (await requireWorkstream(context, id)).key);
+      const receipt = chooseReceipt(view, parse(TaskQuery, c.req.query()).task);
+      const { tree, span, changes } = await workOf(await treeOf(store, id), receipt);
+      return c.json(await shownPatches(tree, span, changes.slice(0, LISTED_FILES)));
+    })
+    .get("/workstreams/:id/resumption", async (c) => c.json(await resumptionOf(context, c.req.param("id"))))
+    .post("/post-tasks/:id/model", async (c) =>
+      c.json(await switchModel(context, c.req.param("id"), await bodyOf(c, Switch))),
+    )
     .get("/waits", async (c) => c.json(await waitsForPerson(context)))
     .get("/board", async (c) => {
       // A broken policy file must not hide the board. It is reported when a card is added.
@@ -123,16 +146,9 @@ async function historyOf(store: Store, key: string) {
   for (const id of [...ids].slice(-SHOWN_POST_TASKS)) {
     const state = await postTaskState(store, id);
     if (!state) continue;
-    const { post_task_synthesis, post_task_stop_reason, phase, stages, ledger, waits } = state;
-    post_tasks.push({
-      id,
-      post_task_synthesis,
-      post_task_stop_reason,
-      phase,
-      stages,
-      ledger,
-      waits,
-    });
+    const { post_task_synthesis, phase, stages, ledger, waits } = state;
+    const told = { reflection: reflectionOf(state), shortfall: await shortfallOf(store, id) };
+    post_tasks.push({ id, post_task_synthesis, phase, stages, ledger, waits, ...told });
   }
   return { seq, post_tasks };
 }

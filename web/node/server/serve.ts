@@ -9,6 +9,7 @@ import { storeUrl } from "../runtime/store-choice.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { printJson } from "../terminal/output.ts";
 import { listen } from "./app.ts";
+import { followPostTask } from "./context.ts";
 import { Pool } from "./pool.ts";
 
 const MAX_WORKERS = 64;
@@ -35,6 +36,7 @@ export async function serve(options: ServeOptions): Promise<number> {
   const pool = new Pool({ dir, policy, storeUrl: storeUrl() }, workers);
   try {
     const context = { store, dir, policy };
+    followPostTask(context);
     const server = await listen(context, { port, token, notifyWorkers: () => pool.notify() }).catch(
       (error) => {
         throw new BadInput(`${messageOf(error)}; --port chooses another`);

@@ -2,8 +2,12 @@
 
 import type { ChainStatus } from "../../../pkg/types.js";
 import { hasCode, messageOf } from "../../host/errors.ts";
-import type { CardRequest, Steered, Steering } from "../../host/page-api.ts";
-import type { WorkstreamDecision } from "../../host/workstreams.ts";
+import type { CardRequest, Resume, Resumption, Steered, Steering } from "../../host/page-api.ts";
+import { isUnreadable, viewOf } from "../../host/views.ts";
+import { isSettled, type WorkstreamDecision } from "../../host/workstreams.ts";
+import { acceptanceOf } from "../runtime/acceptance.ts";
+import { cancelWorkstream } from "../runtime/cancel.ts";
+import { taskViewOf } from "../runtime/receipt.ts";
 import { BadInput } from "../errors.ts";
 import {
   type ChainDecision,
@@ -16,7 +20,7 @@ import {
 import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { requireModel } from "../runtime/post-task.ts";
-import { planSteering, resumeChain, type SteeringPlan } from "../runtime/steering.ts";
+import { type Act, acceptAsShown, planSteering, resumeChain, type SteeringPlan } from "../runtime/steering.ts";
 import { nowAt, outsider, placesOf, type ServerContext } from "./context.ts";
 import { adoptedHost, harnessHost } from "./hosts.ts";
 import { checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
@@ -28,6 +32,10 @@ export async function steer(
 ): Promise<Steered> {
   const summary = await requireWorkstream(context, id);
   await checkReadable(context, summary);
+  if (steering.action === "cancel") {
+    const { status, reasons } = await cancelWorkstream(outsider(context), id);
+    return { id, status, reasons };
+  }
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
   const plan = await planOrRefuse(context, id, steering);
   if (plan.via === "chain") {
@@ -43,7 +51,7 @@ export async function steer(
 type WorkstreamPlan = Exclude<SteeringPlan, { via: "chain" }>;
 
 /** Refuses, before anything is committed, a takeover that cannot work in this server's environment. */
-async function planOrRefuse(context: ServerContext, id: string, steering: Steering) {
+async function planOrRefuse(context: ServerContext, id: string, steering: Act) {
   try {
     const planner = { now: nowAt(context), ownPlace: placesOf(context).adopted };
     const plan = await planSteering(context.store, id, steering, planner);
@@ -71,9 +79,10 @@ function commit(
     return commitToWorkstream(adoptedHost(context, plan.policy), id, event, { adopt: true });
   }
   const { place, key } = plan.summary;
-  if (!isHarnessPlace(context, place)) return commitEvent(outsider(context), key, event);
+  if (!isHarnessPlace(context, place)) return commitEvent({ ...outsider(context), policy: plan.accepted?.file }, key, event);
   const gated = place === placesOf(context).gated;
-  return commitToWorkstream(harnessHost(context, { gated }), id, event);
+  const policy = plan.accepted?.file ?? context.policy;
+  return commitToWorkstream(harnessHost({ ...context, policy }, { gated }), id, event);
 }
 
 /** What the person must know beyond the decision's own reasons. */
@@ -85,11 +94,30 @@ async function noteOn(
 ): Promise<string | undefined> {
   const { place, status } = plan.summary;
   if (plan.via === "takeover") return plan.warning;
-  if (plan.via === "driver") return undefined;
+  if (plan.via === "driver" || place.startsWith("caller:hook")) return undefined;
+  if (plan.event.type === "interject" && status === "paused") return undefined;
   if (isHarnessPlace(context, place) || (status === "done" && !text)) return undefined;
   const chain = await chainState(context.store, chainKeyOf(id));
   if (chain) return boardNote(context, chain.dir);
-  return `It goes on when its own host (${place}) is running.`;
+  return "It goes on when the program that started it is running.";
+}
+
+export async function resumptionOf(context: ServerContext, id: string): Promise<Resumption> {
+  const { store } = context;
+  const summary = await findWorkstream(context, id);
+  if (!summary || isUnreadable(summary)) return {};
+  const { request } = await taskViewOf(store, summary.key);
+  // If the policy file is broken or the folder is gone, going on says so.
+  const { policy, files = [], digest } = (await acceptanceOf(store, id).catch(() => undefined)) ?? {};
+  const { launch } = (await viewOf(store, "workstream", summary.key)) ?? {};
+  const isTakeover = launch?.driver && isSettled(summary) && summary.place !== placesOf(context).adopted;
+  return {
+    request: request ?? undefined,
+    acceptance: digest ? { policy, files, digest } : undefined,
+    caution: isTakeover
+      ? `The agent will run with the server's environment, and not your terminal's. To keep yours, type there: afterturn resume ${id}`
+      : undefined,
+  };
 }
 
 const boardNote = (context: ServerContext, dir: string): string | undefined =>
@@ -115,12 +143,13 @@ export async function addCard(
 export async function resumeCard(
   context: ServerContext,
   id: string,
-  resumption: { text?: string; repin?: boolean },
+  resumption: Resume,
 ): Promise<Steered<ChainStatus>> {
   const chain = await chainState(context.store, chainKeyOf(id));
   if (!chain?.cards.some((card) => card.id === id)) {
     throw new Refusal("not_found", "id", "there is no such card");
   }
+  if (resumption.repin && resumption.shown) await acceptAsShown(context.store, id, resumption.shown);
   const { status, reasons } = await resumeChain(outsider(context), id, resumption);
   return { id, status, reasons, note: boardNote(context, chain.dir) };
 }

@@ -1,10 +1,11 @@
-import type { Summary } from "../../../pkg/types.js";
+import type { PostTaskState, Summary } from "../../../pkg/types.js";
 import type { WaitRow } from "../../host/page-api.ts";
 import { postTaskKey, postTaskState, taskIdOf } from "../../host/post-task.ts";
 import { damageOf, summaryAt } from "../../host/views.ts";
 import { changesOf } from "./changes.ts";
-import { nowAt, type ServerContext } from "./context.ts";
-import { findWorkstream } from "./requests.ts";
+import { commitEvent } from "../runtime/commit.ts";
+import { nowAt, outsider, type ServerContext } from "./context.ts";
+import { findWorkstream, Refusal } from "./requests.ts";
 
 /** The waits for a model that will not be tried again unless a person asks. */
 export async function waitsForPerson(context: ServerContext): Promise<WaitRow[]> {
@@ -35,4 +36,18 @@ export async function waitsForPerson(context: ServerContext): Promise<WaitRow[]>
     });
   }
   return rows;
+}
+
+/** What a person must do if no worker of this server takes up the task's post-task work. */
+export function noteOnPostTask(context: ServerContext, { result }: PostTaskState): string | undefined {
+  const folder = result.project ?? context.dir;
+  if (folder === context.dir && context.policy.post_task?.model) return undefined;
+  return `This takes effect once a command runs in ${folder}, such as: afterturn serve --port 0`;
+}
+
+export async function switchModel(context: ServerContext, id: string, models: { from: string; to: string }) {
+  const state = await postTaskState(context.store, id);
+  if (!state) throw new Refusal("not_found", "id", "there is no such task");
+  await commitEvent(outsider(context), postTaskKey(id), { type: "switch_model", ...models });
+  return { note: noteOnPostTask(context, state) };
 }

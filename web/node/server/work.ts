@@ -4,9 +4,10 @@ import { type PostTasks, postTaskPlace } from "../../host/post-task.ts";
 import { openBoard } from "../runtime/board/board.ts";
 import { placeOf } from "../runtime/board/chains.ts";
 import { type HostOptions, openHost } from "../runtime/host.ts";
+import { watchNotifications } from "../runtime/notifications.ts";
 import { followPolicy } from "../runtime/policy.ts";
 import { ANYWHERE, openPostTasks } from "../runtime/post-task.ts";
-import { log, logError, placesOf, type ServerContext } from "./context.ts";
+import { followPostTask, log, logError, placesOf, type ServerContext } from "./context.ts";
 import { adoptedHost, harnessHost } from "./hosts.ts";
 import { type Share, shareOf } from "./share.ts";
 
@@ -24,7 +25,7 @@ export interface Work {
  * Only a server's threads have a `share`.
  */
 export async function startWork(base: ServerContext, share?: Share): Promise<Work> {
-  const { dir, policy, clock } = base;
+  const { dir, clock } = base;
   const shared = [...Object.values(placesOf(base)), ...[placeOf(dir), ANYWHERE].map(postTaskPlace)];
   const due =
     (await base.store.handOut?.(shared)) ??
@@ -36,23 +37,36 @@ export async function startWork(base: ServerContext, share?: Share): Promise<Wor
   };
   const context = { ...base, store };
 
-  const folders = new Map<string | undefined, Promise<PostTasks>>();
-  function postTasksAt(folder: string | undefined, settings: Policy): Promise<PostTasks> {
-    const part =
-      folders.get(folder) ??
-      openPostTasks({
-        store,
-        clock,
-        dir: folder ?? dir,
-        anywhere: !folder,
-        policy: settings,
-        onError: logError,
-      });
-    folders.set(folder, part);
+  const folders = new Map<string | undefined, { section: string; part: Promise<PostTasks> }>();
+  const replaced = new Set<Promise<PostTasks>>();
+  function postTasksAt(folder: string | undefined, given: Policy): Promise<PostTasks> {
+    const isOwn = (folder ?? dir) === dir && context.policy.post_task?.model;
+    const policy = isOwn ? context.policy : given;
+    const [section, known] = [JSON.stringify(policy.post_task), folders.get(folder)];
+    if (known && known.section === section) return known.part;
+    if (known) void retire(known.part).catch(logError);
+    const where = { dir: folder ?? dir, anywhere: !folder };
+    const part = openPostTasks({ store, clock, ...where, policy, onError: logError });
+    folders.set(folder, { section, part });
     return part;
   }
-  const postTasks = policy.post_task?.model ? await postTasksAt(dir, policy) : undefined;
-  if (postTasks) await postTasksAt(undefined, policy);
+  /** A call that is on its way may have been paid for, so it is left to end. */
+  async function retire(part: Promise<PostTasks>): Promise<void> {
+    replaced.add(part);
+    await (await part).idle();
+    await (await part).close();
+    replaced.delete(part);
+  }
+  async function openOwnPostTasks(): Promise<void> {
+    if (!context.policy.post_task?.model) return;
+    for (const folder of [dir, undefined]) await postTasksAt(folder, context.policy);
+  }
+  await openOwnPostTasks();
+  const stopFollowing = followPostTask(context, () => void openOwnPostTasks().catch(logError));
+  const postTasks: Pick<PostTasks, "send"> = {
+    send: async (...args) => (await postTasksAt(dir, context.policy)).send(...args),
+  };
+  const notifications = share?.index ? undefined : await watchNotifications(base.store, logError);
 
   const common: Pick<HostOptions, "postTasks" | "onError"> = {
     postTasks: ({ traits, policy = {} }) => postTasksAt(traits?.cwd, policy),
@@ -72,18 +86,21 @@ export async function startWork(base: ServerContext, share?: Share): Promise<Wor
       : undefined;
 
   async function onEachPart(act: "tick" | "idle" | "close"): Promise<void> {
-    await Promise.all([...hosts, ...folders.values()].map(async (part) => (await part)[act]()));
+    const parts = [...hosts, ...replaced, ...[...folders.values()].map(({ part }) => part)];
+    await Promise.all(parts.map(async (part) => (await part)[act]()));
   }
   return {
     look: () => onEachPart("tick"),
     async close() {
       draining = true;
+      stopFollowing();
       const idle = onEachPart("idle");
       await Promise.all([
         board?.close(),
         Promise.race([idle, sleep(DRAIN_MS, undefined, { ref: false })]),
       ]);
       await onEachPart("close");
+      await notifications?.close();
     },
   };
 }

@@ -2,7 +2,7 @@ import type { ListPage, ListQuery, Store } from "../../host/store.ts";
 import { gather } from "./gather.ts";
 import { commitsIn } from "./postgres-commits.ts";
 import type { Database } from "./postgres-database.ts";
-import { bytes } from "./postgres-schema.ts";
+import { bytes, JOBS } from "./postgres-schema.ts";
 
 const LOADS = 16;
 
@@ -31,6 +31,13 @@ const pageOf = (source: string): string => `
       AND ($4::bytea IS NULL OR status = $4)
     ORDER BY key LIMIT $5
   ) AS page ON true ORDER BY key`;
+
+const REMOVE = `
+  WITH gone AS (DELETE FROM afterturn.records WHERE key = $1 AND version = $2 RETURNING key),
+    entries AS (DELETE FROM afterturn.journal WHERE key IN (SELECT key FROM gone)),
+    times AS (DELETE FROM afterturn.due WHERE key IN (SELECT key FROM gone) RETURNING queue, job),
+    jobs AS (DELETE FROM ${JOBS}.job AS old USING times WHERE old.name = times.queue AND old.id = times.job)
+  SELECT key FROM gone`;
 
 type PageRow = { mark: string; key: Buffer | null; status: Buffer; summary: Buffer };
 
@@ -79,6 +86,7 @@ export function recordsIn(db: Database): Store {
 
     list,
     due: dueIn(db),
+    remove: async (key, version) => (await db.query(REMOVE, [bytes(key), version])).length > 0,
   };
 }
 

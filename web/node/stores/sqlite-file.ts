@@ -61,6 +61,17 @@ export function openDatabase(path: string): Sqlite.Database {
   }
 }
 
+/** Gives the space of deleted records back to the disk. */
+export function shrinkDatabase(path: string): void {
+  const db = openDatabase(path);
+  try {
+    db.exec("VACUUM");
+    db.pragma("wal_checkpoint(TRUNCATE)");
+  } finally {
+    db.close();
+  }
+}
+
 export const loadDriver = (): typeof Sqlite => fromDriver(() => load("better-sqlite3"));
 
 function fromDriver<T>(get: () => T): T {

@@ -68,6 +68,14 @@ export function sqliteStore(path: string): Store & { close(): void } {
     return true;
   }
 
+  function remove(key: string, expectedVersion: number): boolean {
+    if (selectVersion.get(key) !== expectedVersion) return false;
+    for (const table of ["records", "journal", "due"]) {
+      db.prepare(`DELETE FROM ${table} WHERE key = ?`).run(key);
+    }
+    return true;
+  }
+
   const list = db.transaction(({ prefix = "", status, changedAfter, cursor, limit }: ListQuery) => {
     const changed = selectLastChange.get() as number;
     // Any other mark is from another store, and says nothing of what was seen in this one.
@@ -90,6 +98,7 @@ export function sqliteStore(path: string): Store & { close(): void } {
     journal: (key, after, limit) => selectEntries.all(key, after, limit),
     list: (query) => list(query),
     due: (places, now, limit) => selectDue.all({ places: JSON.stringify(places), now, limit }),
+    remove: (key, expectedVersion) => writes.call(() => remove(key, expectedVersion)),
     close() {
       writes.flush();
       db.close();

@@ -79,9 +79,13 @@ export function agentEcho(): { write(text: string): void; end(): void } {
 
 export function printEvidence({ evidence, violations = [], notes = [], result }: Verdict): void {
   evidence.forEach(printResult);
-  for (const violation of violations) printNote(paint("red", "BENT"), violation);
   // The notes of work that goes on come again with its last verdict.
-  if (result !== "continue") for (const note of notes) printNote(paint("yellow", "NOTE"), note);
+  printNotes({ violations, notes: result === "continue" ? [] : notes });
+}
+
+export function printNotes({ violations, notes }: Record<"violations" | "notes", Note[]>): void {
+  for (const violation of violations) printNote(paint("red", "BENT"), violation);
+  for (const note of notes) printNote(paint("yellow", "NOTE"), note);
 }
 
 function printResult(result: Evidence): void {

@@ -12,6 +12,7 @@ export const STATUSES = {
   checking: { label: "checking", verb: "is being checked", style: "bold" },
   waiting: { label: "waiting", verb: "is waiting", style: "bold" },
   done: { label: "done", verb: "is done", style: "green" },
+  cancelled: { label: "cancelled", verb: "was cancelled", style: "dim" },
 } as const satisfies Record<WorkstreamStatus, { label: string; verb: string; style: Style }>;
 
 export const sentences = (reasons: Reason[]): string =>

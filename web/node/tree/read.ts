@@ -8,24 +8,29 @@ import { type RawPath, toText } from "./paths.ts";
 import { type Layer, MODE, type StoredFile } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
+const TOO_LARGE = "it is too large";
+
 const unreadable = ({ path }: Side, cause: string): Error =>
-  new Error(`The earlier content of ${toText(path)} cannot be read: ${cause}`);
+  new Error(`The earlier content of ${toText(path)} cannot be read: ${cause}`, { cause });
 
 export async function readFiles(
   snapshots: SnapshotStore,
   layers: Layer[],
   paths: string[],
+  maxBytes = Number.POSITIVE_INFINITY,
 ): Promise<(StoredFile | null)[]> {
   const all = await expand(snapshots, layers, []);
   const byName = new Map([...all.values()].map((file) => [toText(file.path), file]));
   const wanted = [...new Set(paths)].flatMap((path) => byName.get(path) ?? []);
+  const large = wanted.find(({ content }) => (content?.size ?? 0) > maxBytes);
+  if (large) throw unreadable(large, TOO_LARGE);
   const found = new Map<string, StoredFile>();
   for (const folder of new Set(wanted.map(({ storedIn }) => storedIn))) {
     const files = wanted.filter(({ storedIn }) => storedIn === folder);
     const contents =
       folder === undefined
         ? readKept(snapshots, files)
-        : readCommitted(snapshots.root, folder, files);
+        : readCommitted(snapshots.root, folder, files, maxBytes);
     for await (const [{ path, mode }, bytes] of contents) {
       found.set(toText(path), { bytes, mode: modeName(mode) });
     }
@@ -58,9 +63,10 @@ async function* readCommitted(
   root: RawPath,
   folder: RawPath,
   files: Side[],
+  maxBytes: number,
 ): AsyncGenerator<[Side, Buffer]> {
   const directory = posix.join(root, folder);
-  await requireBlobs(directory, files);
+  await requireBlobs(directory, files, maxBytes);
   const links = files.filter(({ mode }) => mode === MODE.symlink);
   const ids = links.map(({ id }) => id);
   const targets = links.length > 0 ? await readBlobs(directory, ids) : undefined;
@@ -91,13 +97,14 @@ async function* readCommitted(
 }
 
 /** Asks for sizes first, so that a huge blob is refused and not loaded. */
-async function requireBlobs(directory: RawPath, files: Side[]): Promise<void> {
+async function requireBlobs(directory: RawPath, files: Side[], maxBytes: number): Promise<void> {
   const input = files.map(({ id }) => `${id}\n`).join("");
   const { output } = await tryGit(directory, ["cat-file", "--batch-check=%(objectsize)"], input);
   const sizes = output.split("\n");
   let total = 0;
   for (const [at, file] of files.entries()) {
     if (!/^\d+$/.test(sizes[at] ?? "")) throw unreadable(file, "git no longer has it");
+    if (Number(sizes[at]) > maxBytes) throw unreadable(file, TOO_LARGE);
     total += Number(sizes[at]);
     if (total > KEPT_TOTAL_MIB << 20) {
       throw unreadable(file, `the files asked for come to over ${KEPT_TOTAL_MIB} MiB`);

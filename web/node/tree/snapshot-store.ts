@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import {
   mkdir,
   readdir,
@@ -17,9 +17,12 @@ import { isUnder, type RawPath, toRaw } from "./paths.ts";
 import { sha256 } from "./snapshot.ts";
 
 /** The number is the format's version. */
-const FOLDER = "work-trees-1";
+export const FOLDER = "work-trees-1";
 const DAY_MS = 24 * 60 * 60 * 1000;
 export const KEPT_DAYS = 30;
+
+/** How the names of a work tree's own files start. */
+export const prefixOf = (root: string): string => sha256(root).slice(0, 16);
 
 /** One work tree's private files in the state directory, which other trees and processes share. */
 export class SnapshotStore {
@@ -28,18 +31,20 @@ export class SnapshotStore {
   readonly #ownPath: RawPath;
   readonly #prefix: string;
 
-  static async open(root: string, stateDir: string): Promise<SnapshotStore> {
+  /** If `root` is gone, its commits are read from `repository`, another work tree of the same one. */
+  static async open(root: string, stateDir: string, repository?: string): Promise<SnapshotStore> {
+    if (repository && !existsSync(root)) return new SnapshotStore(root, stateDir, repository);
     const realRoot = await realpath(root);
     if (!(await stat(realRoot)).isDirectory()) throw new Error(`${root} is not a folder`);
     await mkdir(join(stateDir, FOLDER), { recursive: true, mode: 0o700 });
     return new SnapshotStore(realRoot, await realpath(stateDir));
   }
 
-  private constructor(root: string, stateDir: string) {
-    this.root = toRaw(root);
+  private constructor(root: string, stateDir: string, repository = root) {
+    this.root = toRaw(repository);
     this.#folder = join(stateDir, FOLDER);
     this.#ownPath = toRaw(relative(root, stateDir) || FOLDER);
-    this.#prefix = sha256(root).slice(0, 16);
+    this.#prefix = prefixOf(root);
   }
 
   /** Whether a path in the work tree is part of the state directory. */

@@ -19,6 +19,8 @@ export type { Change, StoredFile };
 
 export interface WorkTreeOptions {
   stateDir: string;
+  /** Another work tree of the same repository, for reading old files once this one is gone. */
+  repository?: string;
 }
 
 const STAT_CACHE = "stat-cache";
@@ -73,15 +75,15 @@ export class WorkTree {
 
   /**
    * Files as they were at an earlier fingerprint, with null where there was none. Rejects, naming
-   * the file and the cause, if one's content was not kept.
+   * the file and the cause, if one's content was not kept or is over `maxBytes`.
    */
-  async read(fingerprint: string, paths: string[]): Promise<(StoredFile | null)[]> {
+  async read(fingerprint: string, paths: string[], maxBytes?: number): Promise<(StoredFile | null)[]> {
     const snapshots = await this.#open();
-    return readFiles(snapshots, await this.#load(snapshots, fingerprint), paths);
+    return readFiles(snapshots, await this.#load(snapshots, fingerprint), paths, maxBytes);
   }
 
   #open(): Promise<SnapshotStore> {
-    return SnapshotStore.open(this.#root, this.#options.stateDir);
+    return SnapshotStore.open(this.#root, this.#options.stateDir, this.#options.repository);
   }
 
   async #load(snapshots: SnapshotStore, fingerprint: string): Promise<Layer[]> {

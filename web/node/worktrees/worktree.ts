@@ -24,7 +24,7 @@ function administer(checkout: string, args: string[]): Promise<string> {
 export class Worktree {
   /** The project's folder in it. */
   readonly dir: string;
-  readonly #tree: ProjectTree;
+  readonly tree: ProjectTree;
 
   /** `checkout` is the project's folder in the user's own checkout. */
   static async of(checkout: string, chain: string, stateDir: string): Promise<Worktree> {
@@ -41,7 +41,7 @@ export class Worktree {
     stateDir: string,
   ) {
     this.dir = resolve(top, prefix);
-    this.#tree = new ProjectTree(top, prefix, stateDir);
+    this.tree = new ProjectTree(top, prefix, stateDir, resolve(checkout, prefix.replace(/[^/]+/g, "..")));
   }
 
   get exists(): boolean {
@@ -51,16 +51,16 @@ export class Worktree {
   async fingerprint(): Promise<string> {
     // Git would otherwise look further up, and might find the user's own repository.
     if (!this.exists) throw new Error(`the worktree ${this.top} is gone`);
-    return this.#tree.whole.fingerprint();
+    return this.tree.whole.fingerprint();
   }
 
   async changes(from: string, to: string): Promise<FileChange[]> {
-    return from === to ? [] : this.#tree.whole.changes(from, to);
+    return from === to ? [] : this.tree.whole.changes(from, to);
   }
 
   /** The gate's callbacks. It is told only of changes in the project's folder. */
   project(): LocalProject {
-    const { top, prefix, stateDir } = this.#tree;
+    const { top, prefix, stateDir } = this.tree;
     return { ...projectIn(top, prefix, stateDir), fingerprint: () => this.fingerprint() };
   }
 

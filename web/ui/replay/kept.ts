@@ -39,7 +39,7 @@ export async function keep({ name, lines, steps }: Journal): Promise<string> {
   return id;
 }
 
-/** A store cannot delete, so a blank state stands for no record. */
+/** A blank state stands for no record. */
 export const remove = (id: string) => write(id, { state: "", status: "removed", summary: "" });
 
 export async function openKept(id: string): Promise<Journal> {

@@ -13,6 +13,7 @@ import { logToConsole } from "../../../host/supervisor/log.ts";
 import { createSupervisor, type SupervisorOptions } from "../../../host/supervisor/supervisor.ts";
 import { endProcessGroup } from "../../processes/run.ts";
 import { stateDir as defaultStateDir } from "../../state-dir.ts";
+import { notifierPlace } from "../machine.ts";
 import {
   boardIdOf,
   boardKeyOf,
@@ -96,11 +97,12 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
   let lastPlan: BoardPlan | undefined;
   let onMove = () => {};
 
+  const traits = { asks_again: true, notifier: notifierPlace() };
   const decider = await Decider.create(
     {
       kind: "",
       callbacks: {},
-      configure: async () => ({ callbacks: {}, policy: await currentPolicy() }),
+      configure: async () => ({ callbacks: {}, traits, policy: await currentPolicy() }),
     },
     { policy: await currentPolicy(), place: placeOf(dir) },
   );

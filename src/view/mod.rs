@@ -1,6 +1,10 @@
 //! Stored records as hosts read them. A host never looks into a record itself, so the stored shape
 //! is free to differ from these.
 
+mod task;
+
+pub use task::{Retention, TaskView, retention, task};
+
 use crate::board::{Chain, Queue, Ticket};
 use crate::codec;
 use crate::error::{Error, ErrorCode};
@@ -25,9 +29,14 @@ const HOOK_PLACE: &str = "caller:hook-";
 pub fn summary(stored: &str, now: Time) -> Result<Summary, Error> {
     let mut summary: Summary = codec::load(stored)?;
     let overdue = summary.due_at.is_some_and(|due| due.saturating_add(LEASE_MS) < now);
-    let at_rest = [WorkstreamStatus::Paused, WorkstreamStatus::Done, WorkstreamStatus::Failed]
-        .map(<&str>::from)
-        .contains(&summary.status.as_str());
+    let at_rest = [
+        WorkstreamStatus::Paused,
+        WorkstreamStatus::Done,
+        WorkstreamStatus::Failed,
+        WorkstreamStatus::Cancelled,
+    ]
+    .map(<&str>::from)
+    .contains(&summary.status.as_str());
     let message = match summary.place.as_str() {
         place if place.starts_with(RUN_PLACE) => {
             Some("The command that was driving it has gone. Resume it to go on.")
