@@ -106,6 +106,8 @@ export function may_declare_tests(path: string): boolean;
  */
 export function pins_differ(stored: T.Policy, current: T.Policy): boolean;
 
+export function policy_defaults(is_hooked: boolean): T.Policy;
+
 /**
  * Gives the items of a backlog file, by rank. People edit it, so any key but `id` can be missing.
  */
@@ -124,7 +126,11 @@ export function supervisor_settings(kanban: unknown): T.SupervisorSettings;
 
 export function view_record(key: string, stored: string): T.View;
 
+export function view_retention(key: string, stored: string): T.Retention;
+
 export function view_summary(stored: string, now: number): T.Summary;
+
+export function view_task(key: string, stored: string): T.TaskView;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
 
@@ -154,6 +160,7 @@ export interface InitOutput {
     readonly planner_add: (a: number, b: any) => [number, number];
     readonly planner_new: () => number;
     readonly planner_plan: (a: number, b: number, c: number, d: any) => [number, number, number];
+    readonly policy_defaults: (a: number) => [number, number, number];
     readonly read_backlog: (a: number, b: number) => [number, number, number];
     readonly read_reflection: (a: number, b: number) => [number, number, number];
     readonly replay_new: (a: any) => [number, number, number];
@@ -172,7 +179,9 @@ export interface InitOutput {
     readonly survey_new: () => number;
     readonly survey_run: (a: number, b: any) => [number, number, number];
     readonly view_record: (a: number, b: number, c: number, d: number) => [number, number, number];
+    readonly view_retention: (a: number, b: number, c: number, d: number) => [number, number, number];
     readonly view_summary: (a: number, b: number, c: number) => [number, number, number];
+    readonly view_task: (a: number, b: number, c: number, d: number) => [number, number, number];
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

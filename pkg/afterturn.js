@@ -591,6 +591,20 @@ export function pins_differ(stored, current) {
 }
 
 /**
+ * @param {boolean} is_hooked
+ * @returns {T.Policy}
+ */
+export function policy_defaults(is_hooked) {
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.policy_defaults(is_hooked);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
  * Gives the items of a backlog file, by rank. People edit it, so any key but `id` can be missing.
  * @param {string} file
  * @returns {({ id: string } & Record<string, string | undefined>)[]}
@@ -685,6 +699,32 @@ export function view_record(key, stored) {
 }
 
 /**
+ * @param {string} key
+ * @param {string} stored
+ * @returns {T.Retention}
+ */
+export function view_retention(key, stored) {
+    let ptr0, len0, ptr1, len1;
+    try {
+        ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len0 = WASM_VECTOR_LEN;
+        ptr1 = passStringToWasm0(stored, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+        if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+        if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
+        throw e;
+    }
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.view_retention(ptr0, len0, ptr1, len1);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
  * @param {string} stored
  * @param {number} now
  * @returns {T.Summary}
@@ -696,6 +736,32 @@ export function view_summary(stored, now) {
     let ret;
     __wbg_call_guard();
     ret = wasm.view_summary(ptr0, len0, val2);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
+ * @param {string} key
+ * @param {string} stored
+ * @returns {T.TaskView}
+ */
+export function view_task(key, stored) {
+    let ptr0, len0, ptr1, len1;
+    try {
+        ptr0 = passStringToWasm0(key, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len0 = WASM_VECTOR_LEN;
+        ptr1 = passStringToWasm0(stored, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        len1 = WASM_VECTOR_LEN;
+    } catch (e) {
+        if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
+        if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 1, 1); }
+        throw e;
+    }
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.view_task(ptr0, len0, ptr1, len1);
     if (ret[2]) {
         throw takeFromExternrefTable0(ret[1]);
     }

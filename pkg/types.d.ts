@@ -395,7 +395,11 @@ export type Effect = { id: number, work: Work,
 /**
  * How many times it has been claimed.
  */
-attempt: number, not_before?: number | null, leased_until?: number | null, process?: ProcessGroup | null, };
+attempt: number, not_before?: number | null, leased_until?: number | null, process?: ProcessGroup | null, 
+/**
+ * Whose executors perform it, if not the record's own. Only a notification has one.
+ */
+place?: string | null, };
 
 export type ErrorCode = "invalid_policy" | "invalid_event" | "invalid_id" | "invalid_journal" | "too_large" | "newer_format" | "damaged_record" | "read_failed" | "stale" | "refused" | "store_failed" | "internal";
 
@@ -621,7 +625,7 @@ export type HookEvent = { "type": "hook_prompt", text: string,
 /**
  * It was our own message before the host hid a secret in it.
  */
-echo?: boolean, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_child_closed", target: string, was_running: boolean, } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
+echo?: boolean, } | { "type": "hook_todos", rows: Array<Todo>, whole: boolean, } | { "type": "hook_child_closed", target: string, was_running: boolean, } | { "type": "hook_planning", is_on: boolean, } | { "type": "hook_cleared", } | { "type": "hook_stop" } & HookStop | { "type": "hook_timeout", } | { "type": "hook_error", error: string, } | { "type": "hook_end", };
 
 export type HookStop = { text: string, timeout_seconds: number, 
 /**
@@ -680,7 +684,15 @@ acknowledges?: boolean,
 /**
  * No one watches the first turn either, so its message offers `BLOCKED:` too.
  */
-unattended?: boolean, };
+unattended?: boolean, 
+/**
+ * A board asks once more for an unclear review. Format 1 journals lack this, and replay as they ran.
+ */
+asks_again?: boolean, 
+/**
+ * The place whose executors send its notifications.
+ */
+notifier?: string, };
 
 /**
  * The first, and the first after `done`, starts a task. During a turn it waits for the end.
@@ -858,6 +870,34 @@ before?: string, after?: string, };
 
 export type NoteCode = "fix_in_test" | "test_weakened" | "settings_relaxed" | "finding_suppressed" | "hard_coded" | "expectation_changed" | "feature_removed" | "tests_removed" | "suppression_added" | "policy_changed" | "original_tests_not_run" | "report_unreadable" | "flaky";
 
+export type Notification = { 
+/**
+ * The same at each try, so that a receiver can drop a repeat.
+ */
+id: string, event: NotifyEvent, workstream: string, title: string, dir: string | null, 
+/**
+ * What happened and what to do, as plain text. Agents and checks have a part in it.
+ */
+text: string, };
+
+export type NotifyEvent = "needs_human" | "failed" | "ready" | "escalated" | "done" | "done_with_notes";
+
+export type NotifyTarget = { 
+/**
+ * Runs in the shell, and reads the notification on standard input.
+ */
+command?: string | null, url?: string | null, 
+/**
+ * The environment variable with the secret that signs requests to `url`.
+ */
+secret_env?: string | null, 
+/**
+ * By default, all but a `done` that has no notes.
+ */
+on?: NotifyEvent | NotifyEvent[] | null, };
+
+export type NotifyWork = { "type": "notify", target: NotifyTarget, message: Notification, };
+
 export type NudgeEvent = { "type": "attached", coordinator?: boolean, user?: string, } | { "type": "detached", } | { "type": "idle", messages: Array<ConversationMessage>, message_count?: number, } | { "type": "left_idle", by: BusyCause, } | { "type": "stopped", } | { "type": "conditions" } & Conditions | { "type": "enqueue" } & Addition | { "type": "interject", id?: string, text: string, } | { "type": "retract", id: string, } | { "type": "drain", seam: Seam, } | { "type": "send_ended", 
 /**
  * From the delivery. With it, a late report cannot end a newer send.
@@ -973,9 +1013,13 @@ export type Policy = {
 /**
  * Replaces the checks that would be derived from the project's files.
  */
-checks?: Array<CheckSpec>, gate?: GatePolicy, nudge?: NudgePolicy, workstream?: WorkstreamPolicy, agents?: Agents, board?: BoardPolicy, post_task?: PostTaskPolicy, kanban?: KanbanPolicy, };
+checks?: Array<CheckSpec>, gate?: GatePolicy, nudge?: NudgePolicy, workstream?: WorkstreamPolicy, agents?: Agents, board?: BoardPolicy, post_task?: PostTaskPolicy, 
+/**
+ * Whom to tell when work needs a person or has ended.
+ */
+notify?: Array<NotifyTarget>, kanban?: KanbanPolicy, };
 
-export type PostTaskEvent = { "type": "task_finished" } & FinishedTask | { "type": "stop", } | { "type": "attachments", pending: boolean, } | { "type": "wait_decision", decision: WaitDecision, };
+export type PostTaskEvent = { "type": "task_finished" } & FinishedTask | { "type": "stop", } | { "type": "attachments", pending: boolean, } | { "type": "switch_model", from: string, to: string, } | { "type": "wait_decision", decision: WaitDecision, };
 
 export type PostTaskOutput = { 
 /**
@@ -1140,6 +1184,36 @@ export type Reason = { code: ReasonCode,
  */
 message: string, };
 
+export type Receipt = { 
+/**
+ * Which of its workstream's tasks it is, from 1.
+ */
+task: number, title: string, status: WorkstreamStatus, reasons: Array<Reason>, start_tree?: string | null, 
+/**
+ * Null while the work goes on, when it is the files as they are.
+ */
+end_tree?: string | null, 
+/**
+ * Fingerprints, of which each two enclose a run of the checks.
+ */
+check_spans: Array<string>, 
+/**
+ * Such as `PASS npm test`.
+ */
+checks: Array<string>, failing: Array<string>, 
+/**
+ * Tests that failed at the start or since, and no longer do.
+ */
+fixed: Array<string>, 
+/**
+ * What did not pass, or was changed, and was let through. Each is a sentence.
+ */
+excused: Array<string>, violations: Array<Note>, notes: Array<Note>, 
+/**
+ * The end of what the agent printed, if its last turn crashed.
+ */
+crash_output?: string | null, turns?: number | null, duration_ms?: number | null, tokens?: number | null, cost?: number | null, };
+
 export type Relevance = "supports" | "contradicts" | "missing" | "context";
 
 export type Remember = { tree: string, at: number, };
@@ -1148,7 +1222,15 @@ export type Replayed = { seq: number, recorded: Decision,
 /**
  * Null when it could not be decided again.
  */
-replayed: Decision | null, differs: boolean, 
+replayed: Decision | null, 
+/**
+ * In more than its words.
+ */
+differs: boolean, 
+/**
+ * It is the same decision, in other words.
+ */
+reworded: boolean, 
 /**
  * Why the journal can say nothing about what would have followed.
  */
@@ -1164,6 +1246,16 @@ export type ResidentDecision = { seq: number, status: NudgeStatus, reasons: Arra
  * Null for a repeated event, which decides nothing.
  */
 output: NudgeOutput | null, };
+
+export type Retention = { 
+/**
+ * It has ended, and owes no one anything. Work that has failed still waits for a person.
+ */
+is_finished: boolean, 
+/**
+ * The id of the workstream that started it, which may yet resume it.
+ */
+parent: string | null, };
 
 export type Role = "product" | "test" | "setting";
 
@@ -1263,6 +1355,12 @@ export type Stamp = { kind: StampKind, root: string, parent: string | null, head
 export type StampKind = "review" | "repair";
 
 /**
+ * A `human_message` does one thing or the other by how the workstream stands when it arrives,
+ * which a person cannot know. These say which is meant.
+ */
+export type SteeringEvent = { "type": "interject", text: string, } | { "type": "follow_up", text: string, };
+
+/**
  * What one run of a decision comes to.
  */
 export type StepResult<Decided> = { "type": "needs", needs: Array<Need>, } | { "type": "decided", outcome: Decided, };
@@ -1354,6 +1452,32 @@ baseline?: Array<Evidence>, };
 export type TaskOutcome = "completed" | "failed" | "cancelled";
 
 export type TaskSize = "small" | "standard" | "large";
+
+export type TaskView = { 
+/**
+ * Of the latest task.
+ */
+receipt: Receipt, 
+/**
+ * Of the last few before it that changed any file, oldest first.
+ */
+earlier: Array<Receipt>, 
+/**
+ * The answer in which the agent asked for a decision, or said that it is blocked.
+ */
+request: string | null, 
+/**
+ * The fingerprint whose tests and settings the work is held to, and what counts as those.
+ */
+pinned_tree: string | null, rules: FileRules, 
+/**
+ * Processes of work that is no longer wanted.
+ */
+leftovers: Array<ProcessGroup>, 
+/**
+ * How many notifications have yet to be sent.
+ */
+unsent: number, };
 
 /**
  * What was done to a test that existed at the start.
@@ -1461,7 +1585,7 @@ wake: boolean, };
 
 export type TurnEnd = { 
 /**
- * The agent's last message.
+ * The agent's last message, or after a crash the end of its output.
  */
 text?: string, 
 /**
@@ -1559,9 +1683,9 @@ text?: string,
 /**
  * Accept the checks as they are now.
  */
-repin?: boolean, } | { "type": "child_started", child: string, attempt?: number, task?: string, } | { "type": "child_active", child: string, attempt?: number, } | { "type": "child_ended", child: string, attempt?: number, outcome?: ChildOutcome, result?: string, } | { "type": "child_result_read", child: string, attempt?: number, } | { "type": "tasks_changed", } | { "type": "news", kind: string, text: string, quiet?: boolean, };
+repin?: boolean, } | { "type": "cancel", } | { "type": "child_started", child: string, attempt?: number, task?: string, } | { "type": "child_active", child: string, attempt?: number, } | { "type": "child_ended", child: string, attempt?: number, outcome?: ChildOutcome, result?: string, } | { "type": "child_result_read", child: string, attempt?: number, } | { "type": "tasks_changed", } | { "type": "news", kind: string, text: string, quiet?: boolean, };
 
-export type WorkstreamOutcome = "continue" | "wait" | "done" | "needs_human" | "failed";
+export type WorkstreamOutcome = "continue" | "wait" | "done" | "needs_human" | "failed" | "cancelled";
 
 export type WorkstreamOutput = { 
 /**
@@ -1623,10 +1747,10 @@ max_depth?: number,
  */
 max_wait_seconds?: number, };
 
-export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "needs_human" | "done" | "failed";
+export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "needs_human" | "done" | "failed" | "cancelled";
 
-export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
+export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "cancelled" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "notification_failed" | "notification_sent" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
 
 export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
 
-export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | PostTaskWork | TurnWork;
+export type Work = HandoffWork | ChainWork | GateWork | LedgerWork | MachineWork | NotifyWork | PostTaskWork | TurnWork;

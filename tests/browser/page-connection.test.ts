@@ -35,6 +35,10 @@ test("a missing or wrong token is explained, and a lost server is caught up with
   first.child.kill();
   await first.ended;
   await shows(page.getByRole("alert"), "Disconnected");
+  await page.setViewportSize({ width: 800, height: 200 });
+  await press(page, "Go to latest");
+  expect(await page.evaluate(() => scrollY)).toBeGreaterThan(100);
+  expect((await page.getByRole("alert").boundingBox()).y).toBeGreaterThanOrEqual(0);
   await press(page, "Pause");
   await shows(page.locator(".toast"), "The coordinator did not answer.");
   await page.keyboard.press("Escape");

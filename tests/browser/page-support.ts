@@ -44,6 +44,8 @@ export async function shows(locator, ...texts: (string | RegExp)[]) {
 
 export const region = (page, name: string) => page.getByRole("region", { name, exact: true });
 
+export const rowOf = (page, title) => page.getByRole("listitem").filter({ hasText: title });
+
 export const press = (within, name: string) =>
   within.getByRole("button", { name, exact: true }).click();
 

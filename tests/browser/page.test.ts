@@ -13,6 +13,7 @@ import {
   PHONE,
   press,
   region,
+  rowOf,
   shows,
 } from "./page-support.ts";
 import { useBrowser } from "./support.ts";
@@ -21,7 +22,6 @@ const open = useBrowser();
 const here = project({}, { atEnd: afterAll });
 const { url } = await serve(here);
 
-const rowOf = (page, title) => page.getByRole("listitem").filter({ hasText: title });
 const titles = (page) => page.locator("[data-row]").allTextContents();
 
 /** Its one check fails after the first turn, and passes after the second. */
@@ -122,7 +122,7 @@ test("a run that was held for weakening its checks is accepted from the page", a
   const page = await open(url);
   await shows(rowOf(page, "Mend the build"), "weakened");
   await press(rowOf(page, "Mend the build"), "Resume…");
-  await page.getByLabel("Accept the checks as they are now").check();
+  await page.getByLabel("Accept these changes to the checks").check();
   await press(page.getByRole("dialog"), "Resume");
   await shows(region(page, "Done"), "Mend the build");
   await follow(page, "Mend the build");
@@ -144,9 +144,9 @@ test("a timeline shows the verdicts and the nudge, folds the routine, and leads 
     /^Nudge.*test_total/s,
     /^The agent answered.*Fixed\. \(2\)/s,
   );
-  expect(await region(page, "Timeline").textContent()).not.toContain("work_claimed");
+  expect(await page.getByTitle("work_claimed").count()).toBe(0);
   await page.getByLabel(/routine step/).check();
-  await shows(region(page, "Timeline"), "work_claimed");
+  await page.getByTitle("work_claimed").first().waitFor();
 
   await follow(page.getByRole("main"), "Replay");
   await shows(page.getByRole("main"), "none came out differently");
@@ -201,15 +201,24 @@ test("a wait for a model is retried, then switched, and the spend and the backlo
   await shows(work, /refused the key.*retry requested/s);
   await press(work, "Switch model…");
   await page.getByRole("textbox", { name: "Model" }).fill("second");
+  // The model is tried again while the person types.
+  const tab = await page.context().newPage();
+  await tab.goto(url);
+  await press(tab, "Retry");
+  await eventually(() => asked.length === 3);
   await press(page, "Switch");
   await shows(work, /completed.*reflection succeeded.*second · 2 calls · cost 0\.004/s);
-  expect(asked).toEqual(["first", "first", "second", "second"]);
+  expect(asked).toEqual(["first", "first", "first", "second", "second"]);
+  await shows(work.getByRole("figure"), /reflection.*Learnt/s);
 
   await follow(page, "Overview");
   await region(page, "Done").waitFor();
   await waiting.waitFor({ state: "detached" });
   await follow(page, "Backlog");
   await shows(page.getByRole("listitem"), ...Object.values(item));
+  await press(page, "Make a card…");
+  expect(await page.getByLabel("Title").inputValue()).toBe(item.summary);
+  expect(await page.getByLabel("Details").inputValue()).toContain(item.evidence);
   await expectNoMarkup(page);
 });
 

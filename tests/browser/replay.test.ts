@@ -57,8 +57,10 @@ test("a journal is stepped through by button, key and click", async () => {
 
 test("another policy shows what changes, and where the facts stop being enough", async () => {
   const page = await opened();
+  expect(await page.getByLabel("gate.retries").getAttribute("placeholder")).toBe("default: 3");
   await page.getByLabel("gate.retries").fill("1");
-  await finding(page, "under this policy: 3 came out differently. The recorded facts stop being");
+  await finding(page, "1 came out differently. 2 would only be worded otherwise.");
+  await finding(page, "The outcome would differ: “failed”, at decision 9, and not “done”.");
   await isAt(page, 9);
   await shows(region(page, "Recorded"), "Sent back");
   await shows(region(page, "Replayed"), "Not accepted");
@@ -67,6 +69,8 @@ test("another policy shows what changes, and where the facts stop being enough",
   await press(page, "Next →");
   await shows(region(page, "Decision"), "The replay ended before this decision.");
   await press(page, "Next change");
+  await isAt(page, 9);
+  await page.getByRole("option").filter({ hasText: "reworded" }).first().click();
   await isAt(page, 5);
   expect(await page.locator("mark").allInnerTexts()).toEqual(["3.", "1."]);
 

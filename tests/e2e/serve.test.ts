@@ -203,3 +203,15 @@ test("a card is added, resumed, reviewed and reflected on, and the key stays hid
   expect(journal).toContain("It is [key]");
   expect(journal).not.toContain(KEY);
 });
+
+test("a model that is set while the server runs reflects on the next card", async () => {
+  const { base_url, requests } = await modelServer([says(REFLECTION)], onTestFinished);
+  const coder = "if test $AFTERTURN_TURN = 1; then echo 'BLOCKED: may I?'; else touch made; fi";
+  const here = project(policyFile({ coder }));
+  const { api } = await serve(here, WITH_KEY);
+  const { id } = (await api("/page/cards", { title: "Make the file" })).body;
+  await eventually(async () => (await api("/page/board")).body.chains[0].status === "blocked");
+  here.write(policyFile({ coder, post_task: { model: "late", base_url } }));
+  await api(`/page/cards/${id}/resume`, { text: "You may" });
+  expect((await eventually(() => requests[0])).model).toBe("late");
+});

@@ -158,3 +158,10 @@ test("adds negative numbers", () => assert.equal(add(-1, -2), -3));
 };
 
 export const FIX = "echo 'export const add = (a, b) => a + b;' > add.js";
+
+/** Of all the files under a folder, in bytes. */
+export const sizeOf = (folder: string) =>
+  fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .reduce((sum, { parentPath, name }) => sum + fs.statSync(join(parentPath, name)).size, 0);

@@ -157,3 +157,17 @@ fn the_end_of_a_wait_is_published_when_a_lease_runs_out_in_the_same_tick() {
     world.host.tick_after(LEASE_MS);
     assert_eq!(published(&world), json!([[1, null], [2, "wait_timeout"]]));
 }
+
+#[test]
+fn a_switch_by_name_outlives_a_retry_and_serves_every_later_stage() {
+    let mut world = World::busy(json!({}));
+    world.script("reflect", refusal(429)).script("reflect", refusal(429)).finish(json!({}));
+    let from = world.get("waits")[0]["route"]["model"].clone();
+    world.host.jump();
+    world.run();
+    let calls_before = world.get("ledger").as_array().unwrap().len();
+    world.host.send(json!({"type": "switch_model", "from": from, "to": "other"}));
+    assert_eq!(world.run().verdict(), "completed");
+    let later = &each(&world.get("ledger"), "model")[calls_before..];
+    assert!(later.len() > 1 && later.iter().all(|model| *model != from), "{later:?}");
+}

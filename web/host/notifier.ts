@@ -27,7 +27,10 @@ export const hasNotification = ({ effects }: Decision): boolean =>
 type Options = Pick<DriverOptions<Decision>, "store" | "clock" | "onError" | "onDecision">;
 
 export async function openNotifier(place: string, notify: Notify, options: Options) {
-  const decider = await Decider.create({ kind: "", callbacks: {} }, { place, clock: options.clock });
+  const decider = await Decider.create(
+    { kind: "", callbacks: {} },
+    { place, clock: options.clock },
+  );
   return new Driver<Decision>(decider, options, {
     notify: async ({ target, message }, { signal }) =>
       void (await notify({ target, notification: message, signal })),

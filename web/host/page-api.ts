@@ -88,7 +88,8 @@ export interface LiveEvents {
   ping: Record<string, never>;
 }
 
-export interface PostTaskView extends Pick<PostTaskState, "post_task_synthesis" | "phase" | "stages" | "ledger" | "waits"> {
+export interface PostTaskView
+  extends Pick<PostTaskState, "post_task_synthesis" | "phase" | "stages" | "ledger" | "waits"> {
   id: string;
   reflection?: string;
   /** Why it is incomplete, as a sentence. */

@@ -51,7 +51,9 @@ export interface Workstreams extends Part<WorkstreamEvent, WorkstreamDecision> {
 
 /** A turn or checks that were running when a pause came are left to finish. */
 export const isSettled = ({ status, due_at }: WorkstreamSummary): boolean =>
-  status === "paused" ? due_at === null : ["done", "failed", "needs_human", "cancelled"].includes(status);
+  status === "paused"
+    ? due_at === null
+    : ["done", "failed", "needs_human", "cancelled"].includes(status);
 
 /** Drives agents until their work is done. It looks for due work until `close` is called. */
 export async function createWorkstreams(options: WorkstreamOptions): Promise<Workstreams> {

@@ -10,7 +10,9 @@ const TIMEOUT_SECONDS = 20;
 const OUTPUT_TAIL = 160;
 
 export const notify: Notify = ({ target: { command, url, secret_env }, notification, signal }) =>
-  url ? post(new URL(url), secret_env, notification, signal) : run(command ?? "", notification, signal);
+  url
+    ? post(new URL(url), secret_env, notification, signal)
+    : run(command ?? "", notification, signal);
 
 async function run(command: string, notification: Notification, signal: AbortSignal) {
   const { dir } = notification;
@@ -27,7 +29,9 @@ async function run(command: string, notification: Notification, signal: AbortSig
   });
   if (exit.timed_out) throw new Error(`the command did not end within ${TIMEOUT_SECONDS} s`);
   if (exit.exit_code === 0) return;
-  throw new Error(`the command ended with ${exit.signal ?? `code ${exit.exit_code}`} ${tail}`.trim());
+  throw new Error(
+    `the command ended with ${exit.signal ?? `code ${exit.exit_code}`} ${tail}`.trim(),
+  );
 }
 
 /** Errors name only the host, since the path of a webhook is often its secret. */
@@ -38,7 +42,10 @@ async function post(
   signal: AbortSignal,
 ) {
   // Slack reads these three as markup even with `mrkdwn` off, as in `<!channel>`.
-  const text = notification.text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const text = notification.text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
   const body = JSON.stringify({ ...notification, text, mrkdwn: false, unfurl_links: false });
   const headers = {
     "content-type": "application/json",
@@ -65,7 +72,9 @@ function webhookHeaders(id: string, body: string, secretName: string | null | un
   if (!secretName) return headers;
   const secret = process.env[secretName]?.trim().replace(/^whsec_/, "");
   if (!secret || !/^[A-Za-z0-9+/]+=*$/.test(secret)) {
-    throw new Error(`${secretName} must hold the secret in base64, with or without whsec_ before it`);
+    throw new Error(
+      `${secretName} must hold the secret in base64, with or without whsec_ before it`,
+    );
   }
   const signer = createHmac("sha256", Buffer.from(secret, "base64"));
   const signature = signer.update(`${id}.${timestamp}.${body}`).digest("base64");

@@ -25,6 +25,16 @@ export function send<R extends Route>(route: R, { id = "", query, body, signal }
   });
 }
 
+/** The server's no. Its message is for a person. */
+export class Refused extends Error {
+  constructor(
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Throws an error whose message is for a person. */
 export async function call<R extends Route>(
   route: R,
@@ -38,5 +48,5 @@ export async function call<R extends Route>(
   if (response.ok) return answer;
   const { error, reason }: Partial<ApiError & DecisionAnswer> = answer;
   const cause = reason?.replaceAll("_", " ") ?? `status ${response.status}`;
-  throw new Error(error?.message ?? `The coordinator refused: ${cause}.`);
+  throw new Refused(error?.message ?? `The coordinator refused: ${cause}.`, error?.code);
 }

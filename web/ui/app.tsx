@@ -3,6 +3,7 @@ import type { Overview, OverviewQuery } from "../host/page-api.ts";
 import { call } from "./api.ts";
 import icon from "./icon.svg";
 import { type Connection, useLive, useWaits } from "./live.ts";
+import { AlertSwitch, useAlerts } from "./parts/alerts.tsx";
 import { Overlays } from "./parts/overlays.tsx";
 import { Empty, Loading } from "./parts/states.tsx";
 import { href, useRoute, type View } from "./route.ts";
@@ -28,7 +29,8 @@ const journalOf = async (id: string) =>
 export function App() {
   const { view: asked = "overview", id } = useRoute();
   const [query, setQuery] = useState<OverviewQuery>({});
-  const { connection, overview } = useLive(query, asked === "overview");
+  const [isAlerting, toggleAlerts] = useAlerts();
+  const { connection, overview } = useLive(query, asked === "overview" || isAlerting);
   const serverless = connection === "static";
   const view = serverless ? "replay" : asked;
   const waits = useWaits(Boolean(overview));
@@ -39,7 +41,7 @@ export function App() {
 
   function content() {
     if (view === "replay" && connection !== "connecting") {
-      return <Replay id={id} load={overview && journalOf} />;
+      return <Replay key={id} id={id} load={overview && journalOf} />;
     }
     if (!overview) return <Unconnected connection={connection} />;
     if (view === "board") return <Board />;
@@ -72,6 +74,7 @@ export function App() {
         <span class={`connection ${tone}`} role="status">
           {label}
         </span>
+        {overview && <AlertSwitch isOn={isAlerting} toggle={toggleAlerts} />}
       </header>
       <main>
         <Stale connection={connection} overview={overview} />
@@ -103,7 +106,7 @@ function Unconnected({ connection }: { connection: Connection }) {
 function Stale({ connection, overview }: { connection: Connection; overview?: Overview }) {
   if (!overview || connection === "live") return null;
   return (
-    <p class="notice warn" role="alert">
+    <p class="notice warn disconnected" role="alert">
       <strong>Disconnected, so this may be out of date.</strong>{" "}
       {connection === "refused" ? (
         <>The token has changed. {OPEN_THE_ADDRESS}</>

@@ -99,7 +99,8 @@ export async function indexedDbStore(name = "afterturn"): Promise<Store & { clos
       const tx = db.transaction(db.objectStoreNames, "readwrite");
       const erase = async () => {
         if ((await tx.objectStore("heads").get(key))?.version !== expectedVersion) return false;
-        for (const name of ["heads", "states", "due"] as const) await tx.objectStore(name).delete(key);
+        for (const name of ["heads", "states", "due"] as const)
+          await tx.objectStore(name).delete(key);
         await tx.objectStore("journal").delete(between(key, -Infinity, Infinity));
         return true;
       };

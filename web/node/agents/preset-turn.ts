@@ -26,10 +26,16 @@ export async function presetTurn(
   async function attempt(earlier?: Conversation): Promise<TurnEnd> {
     const command = [client, ...preset.args(own, earlier?.id)];
     let current: Conversation | undefined;
-    const { report, exit, lastLine, output } = await listen(preset, { command, cwd }, turn, show, (id) => {
-      current = id === earlier?.id ? earlier : { client, id, counted: {} };
-      file.write(current);
-    });
+    const { report, exit, lastLine, output } = await listen(
+      preset,
+      { command, cwd },
+      turn,
+      show,
+      (id) => {
+        current = id === earlier?.id ? earlier : { client, id, counted: {} };
+        file.write(current);
+      },
+    );
     if (earlier && !current && exit.exit_code && !turn.signal.aborted) {
       show("The conversation could not be resumed, so a new one starts.\n");
       return attempt();

@@ -31,7 +31,11 @@ export function runAgent(
   });
 }
 
-export function crashed(exit: ProcessResult, lastLine: string | undefined, output: string): TurnEnd {
+export function crashed(
+  exit: ProcessResult,
+  lastLine: string | undefined,
+  output: string,
+): TurnEnd {
   const ending = exit.signal ? `killed by ${exit.signal}` : `exit code ${exit.exit_code}`;
   const error = lastLine ? `${ending}, "${lastLine}"` : ending;
   const text = stripVTControlCharacters(output).slice(-CRASH_CHARACTERS).trim();

@@ -41,7 +41,9 @@ function clockTimeIn(message: string, now: number): number | undefined {
   const offsetAt = (time: number) => zoneOffset(time, zone);
   const today = new Date(now + offsetAt(now));
   const daysLater = (later: number) =>
-    weekday ? ((WEEKDAYS.indexOf(weekday.toLowerCase()) - today.getUTCDay() + 7) % 7) + 7 * later : later;
+    weekday
+      ? ((WEEKDAYS.indexOf(weekday.toLowerCase()) - today.getUTCDay() + 7) % 7) + 7 * later
+      : later;
   const candidates = [0, 1].map((later) => {
     const [y, m, d] = month
       ? [

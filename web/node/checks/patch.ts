@@ -26,7 +26,8 @@ export interface RawPatch extends FilePatch {
 /** The unified hunks from one text to another. */
 export function hunksOf(before: string, after: string): string {
   const options = { context: 3, maxEditLength: MAX_EDITS };
-  const found = before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
+  const found =
+    before && after ? structuredPatch("", "", before, after, "", "", options) : undefined;
   const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
   return (found?.hunks ?? (before === after ? [] : [replacement(before, after)]))
     .map(({ oldStart, oldLines, newStart, newLines, lines }) => {
@@ -41,26 +42,45 @@ function replacement(before: string, after: string) {
   const signed = (sign: string) => (line: string) =>
     sign + (line.endsWith("\n") ? line.slice(0, -1) : `${line}\n\\ No newline at end of file`);
   const lines = [...(old ?? []).map(signed("-")), ...(now ?? []).map(signed("+"))];
-  return { oldStart: 1, oldLines: old?.length ?? 0, newStart: 1, newLines: now?.length ?? 0, lines };
+  return {
+    oldStart: 1,
+    oldLines: old?.length ?? 0,
+    newStart: 1,
+    newLines: now?.length ?? 0,
+    lines,
+  };
 }
 
 /** One file that cannot be read must not cost the others. */
-async function versions(read: (paths: string[]) => Promise<Version[]>, paths: string[]): Promise<Version[]> {
+async function versions(
+  read: (paths: string[]) => Promise<Version[]>,
+  paths: string[],
+): Promise<Version[]> {
   try {
     return await read(paths);
   } catch (error) {
     if (paths.length === 1) return [error as Error];
     const half = paths.length >> 1;
-    return [...(await versions(read, paths.slice(0, half))), ...(await versions(read, paths.slice(half)))];
+    return [
+      ...(await versions(read, paths.slice(0, half))),
+      ...(await versions(read, paths.slice(half))),
+    ];
   }
 }
 
 function patchOf({ path, change }: FileChange, sides: Version[]): RawPatch {
   const files = sides.map((side) => (side instanceof Error ? null : side));
-  const file = { path, change, hunks: "", modes: files.map((side) => side ? MODE[side.mode] : undefined) };
+  const file = {
+    path,
+    change,
+    hunks: "",
+    modes: files.map((side) => (side ? MODE[side.mode] : undefined)),
+  };
   const fault = sides.find((side) => side instanceof Error);
   if (fault) return { ...file, remark: `It is not shown: ${messageOf(fault.cause ?? fault)}.` };
-  const [before = "", after = ""] = files.map((side) => Buffer.from(side?.bytes ?? []).toString("latin1"));
+  const [before = "", after = ""] = files.map((side) =>
+    Buffer.from(side?.bytes ?? []).toString("latin1"),
+  );
   if (before.includes("\0") || after.includes("\0")) return { ...file, remark: "It is binary." };
   return { ...file, hunks: redact(hunksOf(before, after)) };
 }
@@ -84,7 +104,11 @@ export async function* patchesOf(
 }
 
 /** As much as a person can look at, as text. Past that, a file is only named. */
-export async function shownPatches(tree: ProjectTree, span: [string, string], changes: FileChange[]) {
+export async function shownPatches(
+  tree: ProjectTree,
+  span: [string, string],
+  changes: FileChange[],
+) {
   const shown: FilePatch[] = [];
   let bytes = 0;
   const read = changes.slice(0, SHOWN.files);
@@ -95,7 +119,9 @@ export async function shownPatches(tree: ProjectTree, span: [string, string], ch
     shown.push({ ...file, hunks: fits ? toText(hunks) : "", remark });
   }
   const remark = "Too many files changed to show this one.";
-  const rest = changes.slice(SHOWN.files).map(({ path, change }) => ({ path, change, hunks: "", remark }));
+  const rest = changes
+    .slice(SHOWN.files)
+    .map(({ path, change }) => ({ path, change, hunks: "", remark }));
   return [...shown, ...rest];
 }
 

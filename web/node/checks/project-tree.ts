@@ -24,7 +24,11 @@ export class ProjectTree {
       .map((change) => ({ ...change, path: change.path.slice(this.prefix.length) }));
   }
 
-  async read(fingerprint: string, paths: string[], maxBytes?: number): Promise<(StoredFile | null)[]> {
+  async read(
+    fingerprint: string,
+    paths: string[],
+    maxBytes?: number,
+  ): Promise<(StoredFile | null)[]> {
     if (paths.length === 0) return [];
     return this.whole.read(
       fingerprint,

@@ -6,12 +6,11 @@ import { hasCode } from "../../host/errors.ts";
 import { createGate, type Gate } from "../../host/gate.ts";
 import type { Store } from "../../host/store.ts";
 import { memoryStore } from "../../host/stores/memory.ts";
-import { ProjectTree } from "../checks/project-tree.ts";
-import { taskViewOf, withFiles } from "../runtime/receipt.ts";
-import { inMarkdown } from "../terminal/receipt.ts";
 import { baseOf } from "../checks/base.ts";
 import { type LocalProject, localProject } from "../checks/local-project.ts";
+import { ProjectTree } from "../checks/project-tree.ts";
 import { localPolicy, type PolicyFlags, withFlags } from "../runtime/policy.ts";
+import { taskViewOf, withFiles } from "../runtime/receipt.ts";
 import {
   type CheckList,
   describeCheck,
@@ -20,6 +19,7 @@ import {
 } from "../terminal/checks.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import { paint, printEvidence, printJson, warn, withProgress } from "../terminal/output.ts";
+import { inMarkdown } from "../terminal/receipt.ts";
 import { toRaw } from "../tree/paths.ts";
 import { findRepository } from "../tree/repository.ts";
 
@@ -58,7 +58,11 @@ async function checkNow(flags: PolicyFlags, { stateDir, store }: Scratch): Promi
 }
 
 /** A task is started on the base's files, under the base's policy, and judged on those of now. */
-async function checkSince(ref: string, flags: PolicyFlags, { stateDir, store }: Scratch): Promise<Checked> {
+async function checkSince(
+  ref: string,
+  flags: PolicyFlags,
+  { stateDir, store }: Scratch,
+): Promise<Checked> {
   const project = localProject(".", { stateDir });
   const base = await baseOf(ref, stateDir);
   const policy = withFlags(base.policy, flags);

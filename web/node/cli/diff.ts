@@ -20,7 +20,9 @@ export function diff(id: string, options: { task?: number; json?: boolean }): Pr
       if (options.json) printJson({ path, change, patch: toText(patch), remark });
       else if (remark) warn(printable(`${path} was ${change}. ${remark}`));
       else {
-        const bytes = process.stdout.isTTY ? printable(toText(patch)) : Buffer.from(patch, "latin1");
+        const bytes = process.stdout.isTTY
+          ? printable(toText(patch))
+          : Buffer.from(patch, "latin1");
         if (await new Promise((written) => process.stdout.write(bytes, written))) break;
       }
     }

@@ -8,9 +8,8 @@ import { BadInput } from "../errors.ts";
 import { launchConfig } from "../runtime/agent.ts";
 import { driveUntilSettled, openHost } from "../runtime/host.ts";
 import { sendBeforeExit } from "../runtime/notifications.ts";
-import type { PersonEvent } from "../runtime/steering.ts";
-import { printWhatRepinAccepts } from "./acceptance.ts";
 import { projectAt } from "../runtime/project.ts";
+import type { PersonEvent } from "../runtime/steering.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
 import {
   agentEcho,
@@ -22,6 +21,7 @@ import {
   withProgress,
 } from "../terminal/output.ts";
 import { counted, howToResume, isNews, sentences } from "../terminal/wording.ts";
+import { printWhatRepinAccepts } from "./acceptance.ts";
 import { foregroundPostTasks } from "./post-task.ts";
 
 interface DriveOptions {
@@ -130,7 +130,8 @@ function printDecisionAsJson({ id, effects, ...decision }: WorkstreamDecision): 
 }
 
 function conclusionOf({ status, turns }: WorkstreamSummary) {
-  const outcome = status === "done" || status === "failed" || status === "cancelled" ? status : "needs_human";
+  const outcome =
+    status === "done" || status === "failed" || status === "cancelled" ? status : "needs_human";
   const [style, word, exit] = (
     {
       done: ["green", "Done", EXIT.ok],

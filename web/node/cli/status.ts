@@ -49,4 +49,3 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   if (elsewhere > 0) console.log(`${elsewhere} elsewhere; --all lists them.`);
   return EXIT.ok;
 }
-

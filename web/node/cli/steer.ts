@@ -1,17 +1,17 @@
 import type { Steering } from "../../host/page-api.ts";
 import { BadInput } from "../errors.ts";
+import { cancelWorkstream } from "../runtime/cancel.ts";
 import { commitEvent } from "../runtime/commit.ts";
+import { sendInBackground } from "../runtime/notifications.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import type { Route } from "../runtime/steering.ts";
 import { planSteering, requireLocal, resumeChain } from "../runtime/steering.ts";
 import { keyOf, withExistingStore } from "../runtime/store.ts";
-import { cancelWorkstream } from "../runtime/cancel.ts";
-import { sendInBackground } from "../runtime/notifications.ts";
-import { describeAcceptance } from "../terminal/receipt.ts";
 import { isDriverGone, withWorkstream } from "../runtime/summaries.ts";
 import { printCardDecision } from "../terminal/cards.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { printJson, warn } from "../terminal/output.ts";
+import { describeAcceptance } from "../terminal/receipt.ts";
 import { sentences } from "../terminal/wording.ts";
 import { drive } from "./drive.ts";
 import { finishLeftovers } from "./post-task.ts";
@@ -40,7 +40,11 @@ export async function resume(
   return steer(id, { action: "resume", text, repin }, json);
 }
 
-function steer(id: string, steering: Exclude<Steering, { action: "cancel" }>, json: boolean | undefined): Promise<number> {
+function steer(
+  id: string,
+  steering: Exclude<Steering, { action: "cancel" }>,
+  json: boolean | undefined,
+): Promise<number> {
   const { text, repin } = { text: undefined, repin: undefined, ...steering };
   return withExistingStore(async (store) => {
     const sender = { store, place: PLACE };
@@ -61,7 +65,11 @@ function steer(id: string, steering: Exclude<Steering, { action: "cancel" }>, js
     }
 
     const leftovers = plan.via === "nobody" ? await postTaskSettings(plan) : undefined;
-    const { status, reasons } = await commitEvent({ ...sender, policy: plan.accepted?.file }, keyOf(id), event);
+    const { status, reasons } = await commitEvent(
+      { ...sender, policy: plan.accepted?.file },
+      keyOf(id),
+      event,
+    );
     await sendInBackground(store, warn);
     if (json) printJson({ workstream: id, status, reasons });
     else console.log(sentences(reasons));

@@ -9,9 +9,23 @@ import { sendInBackground } from "../runtime/notifications.ts";
 import { receiptOf, taskViewOf } from "../runtime/receipt.ts";
 import { withWorkstream } from "../runtime/summaries.ts";
 import { EXIT } from "../terminal/exit.ts";
-import { paint, printable, printEvidence, printJson, printNotes, warn } from "../terminal/output.ts";
+import {
+  paint,
+  printable,
+  printEvidence,
+  printJson,
+  printNotes,
+  warn,
+} from "../terminal/output.ts";
 import { inMarkdown, printReceipt } from "../terminal/receipt.ts";
-import { counted, howToRepin, howToResume, isNews, STATUSES, sentences } from "../terminal/wording.ts";
+import {
+  counted,
+  howToRepin,
+  howToResume,
+  isNews,
+  STATUSES,
+  sentences,
+} from "../terminal/wording.ts";
 import { printWhatRepinAccepts } from "./acceptance.ts";
 import { asJson, idOf, time } from "./status.ts";
 
@@ -115,13 +129,16 @@ export function why(id: string, { task, json, markdown }: WhyOptions): Promise<n
 
     const { verb, style } = STATUSES[receipt.status];
     const name = isLatest ? id : `Task ${task} of ${id}`;
-    console.log(`${paint(style, printable(`${name} ${verb}.`))} ${sentences(causesOf(receipt.reasons))}`);
+    console.log(
+      `${paint(style, printable(`${name} ${verb}.`))} ${sentences(causesOf(receipt.reasons))}`,
+    );
     if (isLatest && verdict) printEvidence(verdict);
     else printNotes(receipt);
     if (isLatest) await printHowToGoOn(store, summary, verdict);
     printReceipt(receipt);
     if (!isLatest) return EXIT.ok;
-    if (unsent > 0) console.log(paint("yellow", `${counted(unsent, "notification")} still to send.`));
+    if (unsent > 0)
+      console.log(paint("yellow", `${counted(unsent, "notification")} still to send.`));
     console.log("\nLatest decisions:");
     for (const { at, reasons } of recent) {
       console.log(paint("dim", `  ${time(at)}  ${sentences(reasons)}`));

@@ -46,6 +46,11 @@ async function changedChecks(store: Store, id: string) {
 async function policyPatch(inForce: Policy, file: Policy): Promise<FilePatch | undefined> {
   if (isDeepStrictEqual(inForce, JSON.parse(JSON.stringify(file)))) return undefined;
   const { stringify } = await import("yaml");
-  const print = (policy: Policy) => stringify(policy, { sortMapEntries: true }).replace(/^{}\n/, "");
-  return { path: "afterturn.yaml", change: "modified", hunks: hunksOf(print(inForce), print(file)) };
+  const print = (policy: Policy) =>
+    stringify(policy, { sortMapEntries: true }).replace(/^{}\n/, "");
+  return {
+    path: "afterturn.yaml",
+    change: "modified",
+    hunks: hunksOf(print(inForce), print(file)),
+  };
 }

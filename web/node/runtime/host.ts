@@ -12,7 +12,12 @@
 // - Processes that a killed host left behind are ended before their work is tried again.
 // - Nothing here prints, handles a signal or exits. That is for the commands.
 
-import type { ProcessGroup, SteeringEvent, WorkstreamEvent, WorkstreamOutput } from "../../../pkg/types.js";
+import type {
+  ProcessGroup,
+  SteeringEvent,
+  WorkstreamEvent,
+  WorkstreamOutput,
+} from "../../../pkg/types.js";
 import { runChecks } from "../../host/checks.ts";
 import { Driver, type Execution, type Performers } from "../../host/driver.ts";
 import type { PostTasks } from "../../host/post-task.ts";

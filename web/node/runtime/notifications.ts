@@ -52,8 +52,7 @@ export async function sendInBackground(store: Store, onError: OnError): Promise<
   (await import("./detach.ts")).startDetached([NOTIFY_FLAG], onError);
 }
 
-const senderFile = () =>
-  stateFile<DriverProcess>(`senders/${sha256(storeUrl()).slice(0, 16)}`);
+const senderFile = () => stateFile<DriverProcess>(`senders/${sha256(storeUrl()).slice(0, 16)}`);
 
 async function isSenderRunning(): Promise<boolean> {
   const sender = senderFile().read();

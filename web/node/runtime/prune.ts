@@ -58,7 +58,11 @@ export async function prune(store: Store, before: number, dryRun: boolean): Prom
   }
   const idsOf = (kind: Found["kind"]) =>
     going.filter((record) => record.canGo && record.kind === kind).map(({ id }) => id);
-  return { workstreams: idsOf("workstream"), chains: idsOf("chain"), post_tasks: idsOf("post_task") };
+  return {
+    workstreams: idsOf("workstream"),
+    chains: idsOf("chain"),
+    post_tasks: idsOf("post_task"),
+  };
 }
 
 async function survey(store: Store, before: number): Promise<Found[]> {

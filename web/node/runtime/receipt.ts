@@ -63,7 +63,10 @@ export async function workOf(tree: ProjectTree | undefined, receipt: Receipt): P
   return { tree, span: [from, to], changes: changes.filter(isOwn) };
 }
 
-export async function withFiles(tree: ProjectTree | undefined, receipt: Receipt): Promise<TaskReceipt> {
+export async function withFiles(
+  tree: ProjectTree | undefined,
+  receipt: Receipt,
+): Promise<TaskReceipt> {
   const { start_tree, end_tree, check_spans, ...shown } = receipt;
   if (!tree || !start_tree) return shown;
   try {

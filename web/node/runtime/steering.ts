@@ -1,7 +1,13 @@
 // The one way to pause, resume or write to a workstream. It works out what to commit and who will
 // act on it. The command line and the server then differ only in how they take over and what they say.
 
-import type { ChainEvent, Launch, Policy, SteeringEvent, WorkstreamEvent } from "../../../pkg/types.js";
+import type {
+  ChainEvent,
+  Launch,
+  Policy,
+  SteeringEvent,
+  WorkstreamEvent,
+} from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";
 import type { Steering } from "../../host/page-api.ts";
 import type { Store } from "../../host/store.ts";
@@ -29,11 +35,10 @@ export type Route =
   /** The caller, who must adopt the workstream, because its `run` has ended. */
   | { via: "takeover"; launch: Launch; policy: Policy; warning?: string };
 
-export type SteeringPlan = { accepted?: Accepted } & (
-  /** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
-  | { via: "chain" }
-  | (Route & { summary: WorkstreamSummary; event: PersonEvent })
-);
+export type SteeringPlan = {
+  accepted?: Accepted;
+} & /** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
+({ via: "chain" } | (Route & { summary: WorkstreamSummary; event: PersonEvent }));
 
 /** With `repin`, `tree` is the fingerprint that is accepted. */
 export type PersonEvent = (WorkstreamEvent | SteeringEvent) & { tree?: string };
@@ -58,7 +63,8 @@ export async function planSteering(
 ): Promise<SteeringPlan> {
   const isRepin = steering.action === "resume" && steering.repin;
   const accepted = isRepin ? await acceptAsShown(store, id, steering.shown) : undefined;
-  if (steering.action !== "pause" && (await isIdleCard(store, id))) return { via: "chain", accepted };
+  if (steering.action !== "pause" && (await isIdleCard(store, id)))
+    return { via: "chain", accepted };
   const summary = await requireSummary(store, id, now);
   const route = await routeOf(store, summary, steering, ownPlace, accepted);
   return { ...route, summary, accepted, event: eventOf(steering, summary, accepted) };
@@ -89,7 +95,8 @@ async function routeOf(
 ): Promise<Route> {
   // An interjection starts no turn during a pause, or once the task has ended.
   const isAtRest = summary.status === "paused" || hasEnded(summary);
-  if (steering.action === "pause" || (steering.action === "interject" && isAtRest)) return { via: "owner" };
+  if (steering.action === "pause" || (steering.action === "interject" && isAtRest))
+    return { via: "owner" };
   const { launch, policy = {} } = (await viewOf(store, "workstream", summary.key)) ?? {};
   if (!launch?.driver) return { via: "owner" };
   if (summary.status === "done" && !steering.text) return { via: "nobody", launch, policy };

@@ -27,7 +27,13 @@ export function harnessHost(
       const { tasks = lists?.tasks, children = lists?.children } = posted ?? {};
       const { policy } = context;
       const notifier = (stored?.policy.notify ?? policy.notify) && notifierPlace();
-      const traits = { acknowledges: true, cwd: gated ? dir : undefined, tasks, children, notifier };
+      const traits = {
+        acknowledges: true,
+        cwd: gated ? dir : undefined,
+        tasks,
+        children,
+        notifier,
+      };
       return {
         policy,
         pinned: true,

@@ -9,10 +9,17 @@ import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.t
 import { fromStore } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import { shownPatches } from "../checks/patch.ts";
-import { chooseReceipt, LISTED_FILES, taskViewOf, treeOf, withFiles, workOf } from "../runtime/receipt.ts";
 import { readBacklog } from "../runtime/backlog.ts";
 import { listChains } from "../runtime/board/chains.ts";
 import { localPolicy } from "../runtime/policy.ts";
+import {
+  chooseReceipt,
+  LISTED_FILES,
+  taskViewOf,
+  treeOf,
+  withFiles,
+  workOf,
+} from "../runtime/receipt.ts";
 import { logError, type ServerContext } from "./context.ts";
 import { Overviews, rowOf, STATUS_ORDER } from "./overview.ts";
 import { bodyOf, parse, requireWorkstream } from "./requests.ts";
@@ -34,7 +41,11 @@ const JournalQuery = z.object({
   after: z.coerce.number().int().min(0).default(0),
   limit: limit.default(200),
 });
-const Resumption = z.strictObject({ text: text.optional(), repin: z.boolean().optional(), shown: z.string().optional() });
+const Resumption = z.strictObject({
+  text: text.optional(),
+  repin: z.boolean().optional(),
+  shown: z.string().optional(),
+});
 const Steering = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("pause") }),
   z.strictObject({ action: z.literal("cancel") }),
@@ -101,7 +112,10 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
     )
     .get("/workstreams/:id/receipts", async (c) => {
       const id = c.req.param("id");
-      const { receipt, earlier } = await taskViewOf(store, (await requireWorkstream(context, id)).key);
+      const { receipt, earlier } = await taskViewOf(
+        store,
+        (await requireWorkstream(context, id)).key,
+      );
       const tree = await treeOf(store, id).catch(() => undefined);
       const latestFirst = [receipt, ...earlier.toReversed()];
       return c.json(await Promise.all(latestFirst.map((one) => withFiles(tree, one))));
@@ -113,7 +127,9 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
       const { tree, span, changes } = await workOf(await treeOf(store, id), receipt);
       return c.json(await shownPatches(tree, span, changes.slice(0, LISTED_FILES)));
     })
-    .get("/workstreams/:id/resumption", async (c) => c.json(await resumptionOf(context, c.req.param("id"))))
+    .get("/workstreams/:id/resumption", async (c) =>
+      c.json(await resumptionOf(context, c.req.param("id"))),
+    )
     .post("/post-tasks/:id/model", async (c) =>
       c.json(await switchModel(context, c.req.param("id"), await bodyOf(c, Switch))),
     )

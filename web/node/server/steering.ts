@@ -5,10 +5,8 @@ import { hasCode, messageOf } from "../../host/errors.ts";
 import type { CardRequest, Resume, Resumption, Steered, Steering } from "../../host/page-api.ts";
 import { isUnreadable, viewOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamDecision } from "../../host/workstreams.ts";
-import { acceptanceOf } from "../runtime/acceptance.ts";
-import { cancelWorkstream } from "../runtime/cancel.ts";
-import { taskViewOf } from "../runtime/receipt.ts";
 import { BadInput } from "../errors.ts";
+import { acceptanceOf } from "../runtime/acceptance.ts";
 import {
   type ChainDecision,
   chainIdOf,
@@ -17,10 +15,18 @@ import {
   placeOf,
   startOfChain,
 } from "../runtime/board/chains.ts";
+import { cancelWorkstream } from "../runtime/cancel.ts";
 import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { requireModel } from "../runtime/post-task.ts";
-import { type Act, acceptAsShown, planSteering, resumeChain, type SteeringPlan } from "../runtime/steering.ts";
+import { taskViewOf } from "../runtime/receipt.ts";
+import {
+  type Act,
+  acceptAsShown,
+  planSteering,
+  resumeChain,
+  type SteeringPlan,
+} from "../runtime/steering.ts";
 import { nowAt, outsider, placesOf, type ServerContext } from "./context.ts";
 import { adoptedHost, harnessHost } from "./hosts.ts";
 import { checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
@@ -79,7 +85,8 @@ function commit(
     return commitToWorkstream(adoptedHost(context, plan.policy), id, event, { adopt: true });
   }
   const { place, key } = plan.summary;
-  if (!isHarnessPlace(context, place)) return commitEvent({ ...outsider(context), policy: plan.accepted?.file }, key, event);
+  if (!isHarnessPlace(context, place))
+    return commitEvent({ ...outsider(context), policy: plan.accepted?.file }, key, event);
   const gated = place === placesOf(context).gated;
   const policy = plan.accepted?.file ?? context.policy;
   return commitToWorkstream(harnessHost({ ...context, policy }, { gated }), id, event);
@@ -108,9 +115,14 @@ export async function resumptionOf(context: ServerContext, id: string): Promise<
   if (!summary || isUnreadable(summary)) return {};
   const { request } = await taskViewOf(store, summary.key);
   // If the policy file is broken or the folder is gone, going on says so.
-  const { policy, files = [], digest } = (await acceptanceOf(store, id).catch(() => undefined)) ?? {};
+  const {
+    policy,
+    files = [],
+    digest,
+  } = (await acceptanceOf(store, id).catch(() => undefined)) ?? {};
   const { launch } = (await viewOf(store, "workstream", summary.key)) ?? {};
-  const isTakeover = launch?.driver && isSettled(summary) && summary.place !== placesOf(context).adopted;
+  const isTakeover =
+    launch?.driver && isSettled(summary) && summary.place !== placesOf(context).adopted;
   return {
     request: request ?? undefined,
     acceptance: digest ? { policy, files, digest } : undefined,
@@ -149,7 +161,8 @@ export async function resumeCard(
   if (!chain?.cards.some((card) => card.id === id)) {
     throw new Refusal("not_found", "id", "there is no such card");
   }
-  if (resumption.repin && resumption.shown) await acceptAsShown(context.store, id, resumption.shown);
+  if (resumption.repin && resumption.shown)
+    await acceptAsShown(context.store, id, resumption.shown);
   const { status, reasons } = await resumeChain(outsider(context), id, resumption);
   return { id, status, reasons, note: boardNote(context, chain.dir) };
 }

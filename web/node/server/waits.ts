@@ -2,8 +2,8 @@ import type { PostTaskState, Summary } from "../../../pkg/types.js";
 import type { WaitRow } from "../../host/page-api.ts";
 import { postTaskKey, postTaskState, taskIdOf } from "../../host/post-task.ts";
 import { damageOf, summaryAt } from "../../host/views.ts";
-import { changesOf } from "./changes.ts";
 import { commitEvent } from "../runtime/commit.ts";
+import { changesOf } from "./changes.ts";
 import { nowAt, outsider, type ServerContext } from "./context.ts";
 import { findWorkstream, Refusal } from "./requests.ts";
 
@@ -39,13 +39,20 @@ export async function waitsForPerson(context: ServerContext): Promise<WaitRow[]>
 }
 
 /** What a person must do if no worker of this server takes up the task's post-task work. */
-export function noteOnPostTask(context: ServerContext, { result }: PostTaskState): string | undefined {
+export function noteOnPostTask(
+  context: ServerContext,
+  { result }: PostTaskState,
+): string | undefined {
   const folder = result.project ?? context.dir;
   if (folder === context.dir && context.policy.post_task?.model) return undefined;
   return `This takes effect once a command runs in ${folder}, such as: afterturn serve --port 0`;
 }
 
-export async function switchModel(context: ServerContext, id: string, models: { from: string; to: string }) {
+export async function switchModel(
+  context: ServerContext,
+  id: string,
+  models: { from: string; to: string },
+) {
   const state = await postTaskState(context.store, id);
   if (!state) throw new Refusal("not_found", "id", "there is no such task");
   await commitEvent(outsider(context), postTaskKey(id), { type: "switch_model", ...models });

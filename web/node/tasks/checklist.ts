@@ -47,7 +47,12 @@ function visit(tokens: Token[], firstLine: number, rows: TaskRow[], ownLine?: nu
   }
 }
 
-function readList({ items }: Tokens.List, firstLine: number, rows: TaskRow[], inTask: boolean): void {
+function readList(
+  { items }: Tokens.List,
+  firstLine: number,
+  rows: TaskRow[],
+  inTask: boolean,
+): void {
   const texts = items.map(({ raw }) => raw.replace(/^\s*\S+\s+/, ""));
   const boxes = texts.map(boxIn);
   let line = firstLine;

@@ -39,12 +39,19 @@ export const changedLines = (files: FilePatch[]): string[] =>
   files.flatMap(({ path, hunks, remark }) => [
     `${oneLine(path)}:`,
     ...(remark ? [`  ${remark}`] : []),
-    ...printable(hunks).split("\n").filter((line) => /^[-+]/.test(line)).map((line) => `  ${line}`),
+    ...printable(hunks)
+      .split("\n")
+      .filter((line) => /^[-+]/.test(line))
+      .map((line) => `  ${line}`),
   ]);
 
 export function describeAcceptance(heading: string, { policy, files }: Acceptance): string {
   const colour = (line: string) =>
-    line.startsWith("  +") ? paint("green", line) : line.startsWith("  -") ? paint("red", line) : line;
+    line.startsWith("  +")
+      ? paint("green", line)
+      : line.startsWith("  -")
+        ? paint("red", line)
+        : line;
   const lines = changedLines([...(policy ? [policy] : []), ...files]).map(colour);
   return lines.length > 0 ? [heading, ...lines].join("\n  ") : "";
 }
@@ -73,10 +80,17 @@ export function inMarkdown(receipt: TaskReceipt): string {
     items.length > 0 && `**${heading}**\n\n${items.map((item) => `- ${item}`).join("\n")}`;
   const { heading, shown, more } = filesOf(receipt, FILES_IN_MARKDOWN);
   const files = [...shown.map(({ change, path }) => `${code(path)}, ${change}`), ...more];
-  const outcome = status === "needs_human" ? "Needs a person" : label.replace(/^./, (first) => first.toUpperCase());
+  const outcome =
+    status === "needs_human"
+      ? "Needs a person"
+      : label.replace(/^./, (first) => first.toUpperCase());
   const parts = [
     `### ${outcome}: ${prose(title)}`,
-    prose(causesOf(reasons).map(({ message }) => message).join(" ")),
+    prose(
+      causesOf(reasons)
+        .map(({ message }) => message)
+        .join(" "),
+    ),
     list("Checks", checks.map(code)),
     list("Violations", violations.map(noteItem)),
     list("Notes", notes.map(noteItem)),

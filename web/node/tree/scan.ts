@@ -47,7 +47,8 @@ export async function scan(
   const layers: Layer[] = [{ folder, commit: repository?.commit, overrides }];
   for (const path of nested) {
     const stats = await ifReachable(lstat(onDisk(directory, path)));
-    if (!stats?.isDirectory() || (await isLinkedWorktree(onDisk(directory, path, ".git")))) continue;
+    if (!stats?.isDirectory() || (await isLinkedWorktree(onDisk(directory, path, ".git"))))
+      continue;
     layers.push(...(await scan(snapshots, hasher, within(folder, path))));
   }
   return layers;

@@ -77,7 +77,11 @@ export class WorkTree {
    * Files as they were at an earlier fingerprint, with null where there was none. Rejects, naming
    * the file and the cause, if one's content was not kept or is over `maxBytes`.
    */
-  async read(fingerprint: string, paths: string[], maxBytes?: number): Promise<(StoredFile | null)[]> {
+  async read(
+    fingerprint: string,
+    paths: string[],
+    maxBytes?: number,
+  ): Promise<(StoredFile | null)[]> {
     const snapshots = await this.#open();
     return readFiles(snapshots, await this.#load(snapshots, fingerprint), paths, maxBytes);
   }

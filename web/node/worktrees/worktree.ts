@@ -41,7 +41,12 @@ export class Worktree {
     stateDir: string,
   ) {
     this.dir = resolve(top, prefix);
-    this.tree = new ProjectTree(top, prefix, stateDir, resolve(checkout, prefix.replace(/[^/]+/g, "..")));
+    this.tree = new ProjectTree(
+      top,
+      prefix,
+      stateDir,
+      resolve(checkout, prefix.replace(/[^/]+/g, "..")),
+    );
   }
 
   get exists(): boolean {

@@ -1,38 +1,38 @@
+import type { CardRequest } from "../../host/page-api.ts";
 import { call } from "../api.ts";
 import { useBoard } from "../live.ts";
-import { type Question, useActions } from "./overlays.tsx";
-import { outcomeOf } from "./steering.tsx";
+import type { Question } from "./dialog.tsx";
+import { outcomeOf } from "./outcome.ts";
+import { Action } from "./overlays.tsx";
 
-const NEW_CARD: Question = {
-  title: "Add a card",
-  verb: "Add card",
-  fields: <Fields />,
-  async submit({ title = "", body, assignee, turns }) {
-    const card = { title, body, assignee, max_turns: turns ? Number(turns) : undefined };
-    return outcomeOf(await call("POST /api/page/cards", { body: card }));
-  },
-};
+type Start = Partial<Pick<CardRequest, "title" | "body">>;
 
-export function AddCard() {
-  const { ask } = useActions();
-  return (
-    <button type="button" onClick={() => ask(NEW_CARD)}>
-      Add a card
-    </button>
-  );
+/** `from` fills the form in. */
+export function AddCard({ from, label = "Add a card" }: { from?: Start; label?: string }) {
+  const question: Question = {
+    subject: `card ${from?.title ?? ""}`,
+    title: "Add a card",
+    verb: "Add card",
+    fields: <Fields {...from} />,
+    async submit({ title = "", body, assignee, turns }) {
+      const card = { title, body, assignee, max_turns: turns ? Number(turns) : undefined };
+      return outcomeOf(await call("POST /api/page/cards", { body: card }));
+    },
+  };
+  return <Action asks={question}>{label}</Action>;
 }
 
-function Fields() {
+function Fields({ title, body }: Start) {
   const { value: board } = useBoard();
   return (
     <>
       <label>
         Title
-        <input name="title" required autoComplete="off" />
+        <input name="title" defaultValue={title} required autoComplete="off" />
       </label>
       <label>
         Details <span class="muted">(optional)</span>
-        <textarea name="body" rows={4} />
+        <textarea name="body" defaultValue={body} rows={4} />
       </label>
       <div class="pair">
         <label>

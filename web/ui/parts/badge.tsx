@@ -9,6 +9,7 @@ const TONES: Record<Exclude<Tone, "quiet">, string[]> = {
 
 const LABELS = new Map([
   ["needs_human", "needs you"],
+  ["degraded", "incomplete"],
   ["no_op", "nothing to do"],
   ["pending_once", "pending"],
 ]);

@@ -3,6 +3,7 @@ import type {
   Evidence,
   JournalLine,
   Note,
+  SteeringEvent,
   Turn,
   TurnEnd,
   Verdict,
@@ -29,8 +30,8 @@ export function DecisionView({ decision }: { decision: Decision }) {
     <div class="decision">
       <ul class="reasons">
         {(news.length > 0 ? news : decision.reasons).map(({ code, message }) => (
-          <li key={code + message}>
-            <span>{message}</span> <code class="reason-code">{code}</code>
+          <li key={code + message} title={code}>
+            {message}
           </li>
         ))}
       </ul>
@@ -66,9 +67,10 @@ function speechOf({ input, decision }: JournalLine): [who: string, text: unknown
     return ["The agent answered", (input.result as TurnEnd | null)?.text];
   }
   if (input.type !== "event") return undefined;
-  const event = input.event as WorkstreamEvent | null;
+  const event = input.event as WorkstreamEvent | SteeringEvent | null;
   if (event?.type === "turn_ended") return ["The agent answered", event.text];
-  if (event?.type === "resume") return ["A person wrote", event.text];
+  if (event?.type === "resume" || event?.type === "interject")
+    return ["A person wrote", event.text];
   // A task that is yet to be delivered is shown when it is.
   if (event?.type === "human_message" && (event.delivered || !has("task_started"))) {
     return ["A person wrote", event.text];
@@ -101,7 +103,7 @@ function VerdictCard({ verdict }: { verdict: Verdict }) {
   );
 }
 
-function NoteView({ note, tone }: { note: Note; tone: "bad" | "warn" }) {
+export function NoteView({ note, tone }: { note: Note; tone: "bad" | "warn" }) {
   const { code, message, before, after } = note;
   const sides = [before && `was: ${before}`, after && `now: ${after}`].filter(Boolean);
   return (

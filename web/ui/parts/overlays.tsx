@@ -1,24 +1,9 @@
-import { type ComponentChildren, createContext, type TargetedSubmitEvent } from "preact";
-import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Tone } from "./badge.tsx";
-import { Problem } from "./states.tsx";
+import { Dialog, type Outcome, type Question } from "./dialog.tsx";
 
 const TOAST_MS = 6_000;
-
-export interface Outcome {
-  text: string;
-  /** What the person must still know or do. */
-  note?: string;
-}
-
-export interface Question {
-  title: string;
-  fields: ComponentChildren;
-  /** The label of the button that sends it. */
-  verb: string;
-  /** Gets the fields that were filled in. */
-  submit(values: Record<string, string | undefined>): Promise<Outcome>;
-}
 
 interface Actions {
   ask(question: Question): void;
@@ -27,7 +12,7 @@ interface Actions {
 }
 
 const Context = createContext({} as Actions);
-export const useActions = (): Actions => useContext(Context);
+const useActions = (): Actions => useContext(Context);
 
 /** The dialog and the toast stand above the views, so that no live update takes them away. */
 export function Overlays({ children }: { children: ComponentChildren }) {
@@ -58,7 +43,14 @@ export function Overlays({ children }: { children: ComponentChildren }) {
   return (
     <Context.Provider value={actions}>
       {children}
-      {question && <Dialog {...question} onClose={() => ask(undefined)} />}
+      {question && (
+        <Dialog
+          key={question}
+          question={question}
+          onSent={(outcome) => actions.report(Promise.resolve(outcome))}
+          onClose={() => ask((open) => (open === question ? undefined : open))}
+        />
+      )}
       <div class="toast" aria-live="polite">
         {toast && (
           <p class={`notice ${toast.tone}`}>
@@ -77,55 +69,22 @@ export function Overlays({ children }: { children: ComponentChildren }) {
   );
 }
 
-function Dialog({ title, fields, verb, submit, onClose }: Question & { onClose(): void }) {
-  const { report } = useActions();
-  const dialog = useRef<HTMLDialogElement>(null);
-  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+type ActionProps = { primary?: boolean; children: string } & (
+  | { asks: Question }
+  | { does(): Promise<Outcome> }
+);
 
-  async function onSubmit(event: TargetedSubmitEvent<HTMLFormElement>) {
-    event.preventDefault();
-    if (busy) return;
-    setState({ busy: true });
-    const values = [...new FormData(event.currentTarget)].map(([name, value]) => [
-      name,
-      `${value}`,
-    ]);
-    const outcome = submit(Object.fromEntries(values.filter(([, value]) => value?.trim())));
-    try {
-      await outcome;
-      dialog.current?.close();
-      report(outcome);
-    } catch (thrown) {
-      // The dialog stays, with what was typed.
-      setState({ error: (thrown as Error).message });
-    }
-  }
-
+/** A row moves once it is acted on, so the second click of a double click would hit another. */
+export function Action(props: ActionProps) {
+  const { ask, report } = useActions();
+  const act = () => ("asks" in props ? ask(props.asks) : report(props.does()));
   return (
-    <dialog ref={dialog} class="panel" aria-label={title} onClose={onClose}>
-      <form
-        class="stack"
-        onSubmit={onSubmit}
-        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
-          if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.requestSubmit();
-        }}
-      >
-        <h2 class="clamped">{title}</h2>
-        {fields}
-        {error && <Problem>{error}</Problem>}
-        <footer class="row">
-          <span class="muted keys">
-            <kbd>Ctrl</kbd> <kbd>Enter</kbd> sends
-          </span>
-          <button type="button" onClick={() => dialog.current?.close()}>
-            Cancel
-          </button>
-          <button type="submit" class="primary" aria-busy={busy}>
-            {verb}
-          </button>
-        </footer>
-      </form>
-    </dialog>
+    <button
+      type="button"
+      class={props.primary ? "primary" : undefined}
+      onClick={({ detail: clicks }) => clicks < 2 && act()}
+    >
+      {props.children}
+    </button>
   );
 }

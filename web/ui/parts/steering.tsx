@@ -1,84 +1,78 @@
-import type { Steered, Steering, WorkstreamRow } from "../../host/page-api.ts";
-import type { Reason } from "../../host/types.ts";
-import { causesOf } from "../../host/wording.ts";
-import { call } from "../api.ts";
-import { type Outcome, type Question, useActions } from "./overlays.tsx";
+import type { Steering, WorkstreamRow } from "../../host/page-api.ts";
+import { call, Refused } from "../api.ts";
+import { Instead, type Question } from "./dialog.tsx";
+import { outcomeOf } from "./outcome.ts";
+import { Action } from "./overlays.tsx";
+import { ResumeButton } from "./resuming.tsx";
 
-/** Why something stands as it does. */
-export const why = (reasons: Reason[]): string =>
-  causesOf(reasons)
-    .map(({ message }) => message)
-    .join(" ");
+const steer = async (id: string, body: Steering) =>
+  outcomeOf(await call("POST /api/page/workstreams/:id/steer", { id, body }));
 
-export const outcomeOf = ({ reasons, note }: Steered<string>): Outcome => ({
-  text: why(reasons),
-  note,
+const messageBox = (remark: string) => (
+  <label>
+    Message for the agent <span class="muted">({remark})</span>
+    <textarea name="text" rows={4} required />
+  </label>
+);
+
+const followUp = ({ id, title }: WorkstreamRow): Question => ({
+  subject: `message ${id}`,
+  title: `Follow up on “${title}”`,
+  verb: "Send as a follow-up",
+  submit: ({ text = "" }) => steer(id, { action: "follow_up", text }),
+  fields: messageBox("it gets this with the task"),
 });
 
-/** Asks how to go on with a workstream or a card that is held. */
-export function resuming(
-  { title, reasons }: Pick<WorkstreamRow, "title" | "reasons">,
-  offerRepin: boolean,
-  resume: (body: { text?: string; repin: boolean }) => Promise<Outcome>,
-): Question {
-  return {
-    title: `Resume “${title}”`,
-    verb: "Resume",
-    submit: ({ text, repin }) => resume({ text, repin: Boolean(repin) }),
-    fields: (
-      <>
-        <p class="notice warn">{why(reasons)}</p>
-        <label>
-          Message for the agent <span class="muted">(optional)</span>
-          <textarea name="text" rows={4} />
-        </label>
-        {offerRepin && (
-          <label class="row">
-            <input type="checkbox" name="repin" /> Accept the checks as they are now
-          </label>
-        )}
-      </>
-    ),
-  };
-}
+const interjection = (row: WorkstreamRow): Question => ({
+  subject: `message ${row.id}`,
+  title: `Interject in “${row.title}”`,
+  verb: "Send",
+  submit: ({ text = "" }) =>
+    steer(row.id, { action: "interject", text }).catch((error) => {
+      const hasEnded = error instanceof Refused && error.code === "stale";
+      throw hasEnded ? new Instead(error.message, followUp(row)) : error;
+    }),
+  fields: messageBox(
+    `it hears this ${row.status === "paused" ? "once you resume" : "at its next turn"}`,
+  ),
+});
 
-export function SteeringButtons({ row }: { row: WorkstreamRow }) {
-  const { ask, report } = useActions();
-  const { id, title, status, reasons } = row;
-  const steer = async (body: Steering) =>
-    outcomeOf(await call("POST /api/page/workstreams/:id/steer", { id, body }));
+const cancelling = ({ id, title, hooked }: WorkstreamRow): Question => ({
+  subject: `cancel ${id}`,
+  title: `Cancel “${title}”`,
+  verb: "Cancel the work",
+  submit: () => steer(id, { action: "cancel" }),
+  fields: (
+    <p>
+      {hooked
+        ? "Its checks stop, and its agent is no longer sent back."
+        : "Its agent and its checks stop now."}{" "}
+      The files stay as they are.
+    </p>
+  ),
+});
 
-  if (status === "done") return null;
+/** A list shows the usual ones, and a workstream's own page shows `all`. */
+export function SteeringButtons({ row, all }: { row: WorkstreamRow; all?: boolean }) {
+  const { id, status, hooked } = row;
+  if (status === "done" || status === "cancelled") {
+    return all && !hooked ? <Action asks={followUp(row)}>Follow up…</Action> : null;
+  }
+  const cancel = <Action asks={cancelling(row)}>Cancel…</Action>;
   if (status === "needs_human" || status === "failed") {
-    const unverified = reasons.some(({ code }) => code === "verification_inconclusive");
-    const question = resuming(row, unverified, (body) => steer({ action: "resume", ...body }));
     return (
-      <button type="button" class="primary" onClick={() => ask(question)}>
-        Resume…
-      </button>
+      <>
+        {cancel}
+        <ResumeButton held={row} resume={(body) => steer(id, { action: "resume", ...body })} />
+      </>
     );
   }
-
-  const interjection: Question = {
-    title: `Interject in “${title}”`,
-    verb: "Send",
-    submit: ({ text = "" }) => steer({ action: "interject", text }),
-    fields: (
-      <label>
-        Message for the agent <span class="muted">(it hears this at its next turn)</span>
-        <textarea name="text" rows={4} required />
-      </label>
-    ),
-  };
   const action = status === "paused" ? "resume" : "pause";
   return (
     <>
-      <button type="button" onClick={() => ask(interjection)}>
-        Interject…
-      </button>
-      <button type="button" onClick={() => report(steer({ action }))}>
-        {action === "pause" ? "Pause" : "Resume"}
-      </button>
+      {all && cancel}
+      {!hooked && <Action asks={interjection(row)}>Interject…</Action>}
+      <Action does={() => steer(id, { action })}>{action === "pause" ? "Pause" : "Resume"}</Action>
     </>
   );
 }

@@ -1,6 +1,7 @@
-import type { ModelWait, WaitDecision, WaitReason } from "../../host/types.ts";
+import type { ModelWait, WaitReason } from "../../host/types.ts";
 import { call } from "../api.ts";
-import { type Outcome, type Question, useActions } from "./overlays.tsx";
+import type { Outcome, Question } from "./dialog.tsx";
+import { Action } from "./overlays.tsx";
 import { Clock } from "./time.tsx";
 
 const CAUSES: Record<WaitReason, string> = {
@@ -26,34 +27,40 @@ export function WaitCause({ wait: { route, reason, next_at } }: { wait: ModelWai
 
 /** `id` names the post-task work that waits. */
 export function WaitButtons({ id, wait }: { id: string; wait: ModelWait }) {
-  const { ask, report } = useActions();
   const { decision_id, revision, route } = wait;
 
-  async function decide(choice: Pick<WaitDecision, "action" | "model">): Promise<Outcome> {
-    const body = { request_id: `page-${Date.now()}`, decision_id, revision, ...choice };
+  async function retry(): Promise<Outcome> {
+    const body = {
+      request_id: `page-${Date.now()}`,
+      decision_id,
+      revision,
+      action: "retry" as const,
+    };
     const { note } = await call("POST /api/post-tasks/:id/decisions", { id, body });
-    return { text: `Asked to try ${choice.model ?? route.model}.`, note };
+    return { text: `Asked to try ${route.model}.`, note };
   }
 
+  // It names no one wait, since the model is tried again while the person types.
   const switching: Question = {
+    subject: `model ${id}`,
     title: "Switch model",
     verb: "Switch",
-    submit: ({ model }) => decide({ action: "switch", model: model?.trim() }),
+    async submit({ model = "" }) {
+      const body = { from: route.model, to: model.trim() };
+      const { note } = await call("POST /api/page/post-tasks/:id/model", { id, body });
+      return { text: `Asked to try ${body.to}.`, note };
+    },
     fields: (
       <label>
-        Model <span class="muted">(in place of {route.model}, for this task)</span>
+        Model <span class="muted">(in place of {route.model}, for the rest of this task)</span>
         <input name="model" required autoComplete="off" />
       </label>
     ),
   };
   return (
     <>
-      <button type="button" onClick={() => ask(switching)}>
-        Switch model…
-      </button>
-      <button type="button" onClick={() => report(decide({ action: "retry" }))}>
-        Retry
-      </button>
+      <Action asks={switching}>Switch model…</Action>
+      <Action does={retry}>Retry</Action>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { loadCore } from "../../host/core.ts";
+import { core, loadCore } from "../../host/core.ts";
 import { checkPolicy } from "../../host/decider.ts";
 import { messageOf } from "../../host/errors.ts";
 import { replay } from "../../host/journal.ts";
@@ -16,6 +16,8 @@ export interface Journal {
   lines: string[];
   /** As recorded at the first entry. */
   policy: Policy;
+  /** What applies where that is silent. */
+  defaults: Policy;
   /** Its replay under the recorded policy. The module has vouched for these entries only. */
   steps: Replayed[];
 }
@@ -46,7 +48,9 @@ export async function openJournal(name: string, source: string[]): Promise<Journ
   } catch (error) {
     throw new Error(`${name}, line ${numbers[steps.length]}: ${messageOf(error)}`);
   }
-  return { name, lines, steps, policy: entryAt(lines, 0).checkpoint?.setup?.policy ?? {} };
+  const { policy = {}, host } = entryAt(lines, 0).checkpoint?.setup ?? {};
+  const defaults = core(({ policy_defaults }) => policy_defaults(Boolean(host?.hooked)));
+  return { name, lines, steps, policy, defaults };
 }
 
 export async function replayUnder(journal: Journal, yaml: string, signal: AbortSignal) {

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../host/errors.ts";
 import type { Replayed } from "../../host/types.ts";
-import { counted } from "../../host/wording.ts";
+import { counted, finalStatus, outcomeOfReplay } from "../../host/wording.ts";
 import { Problem } from "../parts/states.tsx";
 import { entryAt, type Journal, replayUnder } from "./journal.ts";
 import { PolicyEditor, printPolicy } from "./policy-editor.tsx";
@@ -24,7 +24,7 @@ export function Player({ journal }: { journal: Journal }) {
         if (run.signal.aborted) return;
         setOutcome({ text, steps });
         setProblem(undefined);
-        // Where it ends is where the policies part, so that comes before a change of wording.
+        // Where it ends is where the policies part.
         const change = steps.at(-1)?.ends ? steps.length - 1 : steps.findIndex((s) => s.differs);
         if (change >= 0) setWanted(change);
       },
@@ -45,11 +45,16 @@ export function Player({ journal }: { journal: Journal }) {
 
   return (
     <>
-      <PolicyEditor recorded={journal.policy} text={text} onEdit={setText} />
+      <PolicyEditor
+        recorded={journal.policy}
+        defaults={journal.defaults}
+        text={text}
+        onEdit={setText}
+      />
       {problem ? (
         <Problem>This policy cannot be used: {problem}</Problem>
       ) : (
-        <Finding steps={steps} of={journal.lines.length} edited={outcome.text !== recordedText} />
+        <Finding steps={steps} lines={journal.lines} edited={outcome.text !== recordedText} />
       )}
       <div class="row stepper">
         <button type="button" aria-disabled={at === 0} onClick={() => move(-1)}>
@@ -82,14 +87,26 @@ export function Player({ journal }: { journal: Journal }) {
   );
 }
 
-function Finding({ steps, of, edited }: { steps: Replayed[]; of: number; edited: boolean }) {
+function Finding({
+  steps,
+  lines,
+  edited,
+}: {
+  steps: Replayed[];
+  lines: string[];
+  edited: boolean;
+}) {
   const changed = steps.filter(({ differs }) => differs).length;
-  const { seq, ends } = steps.at(-1) as Replayed;
+  const reworded = steps.filter(({ reworded }) => reworded).length;
+  const last = steps.at(-1) as Replayed;
   return (
     <p class={`notice ${changed > 0 ? "warn" : "quiet"}`} role="status">
-      Replayed {steps.length} of {counted(of, "decision")} under {edited ? "this" : "the recorded"}{" "}
-      policy: <strong>{changed || "none"} came out differently.</strong>
-      {ends && ` The recorded facts stop being enough at decision ${seq}.`}
+      Replayed {steps.length} of {counted(lines.length, "decision")} under{" "}
+      {edited ? "this" : "the recorded"} policy:{" "}
+      <strong>{changed || "none"} came out differently.</strong>
+      {reworded > 0 && ` ${reworded} would only be worded otherwise.`}
+      {last.ends && ` The recorded facts stop being enough at decision ${last.seq}.`}
+      {(edited || changed > 0) && ` ${outcomeOfReplay(last, finalStatus(lines))}`}
     </p>
   );
 }

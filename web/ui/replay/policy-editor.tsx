@@ -37,16 +37,18 @@ function sectionsOf(text: string): Sections | undefined {
 
 interface Props {
   recorded: Policy;
+  defaults: Policy;
   text: string;
   onEdit(text: string): void;
 }
 
-export function PolicyEditor({ recorded, text, onEdit }: Props) {
+export function PolicyEditor({ recorded, defaults, text, onEdit }: Props) {
   const sections = sectionsOf(text);
 
   function field([section, key, control]: [...Key, Control]) {
     const value = sections?.[section]?.[key];
     const was = (recorded as Sections)[section]?.[key];
+    const byDefault = `default: ${(defaults as Sections)[section]?.[key] ?? "no limit"}`;
     const props = {
       disabled: !sections,
       value: String(value ?? ""),
@@ -65,10 +67,10 @@ export function PolicyEditor({ recorded, text, onEdit }: Props) {
           <code>{`${section}.${key}`}</code>
         </label>
         {control === "number" ? (
-          <input id={id} type="number" min={0} placeholder="default" {...props} />
+          <input id={id} type="number" min={0} placeholder={byDefault} {...props} />
         ) : (
           <select id={id} {...props}>
-            <option value="">default</option>
+            <option value="">{byDefault}</option>
             <option>true</option>
             <option>false</option>
           </select>

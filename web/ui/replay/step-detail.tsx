@@ -13,7 +13,8 @@ interface Props {
 }
 
 export function StepDetail({ step, entry, reached }: Props) {
-  const { seq, recorded, replayed, differs, ends } = step;
+  const { seq, recorded, replayed, differs, reworded, ends } = step;
+  const other = reached && (differs || reworded) && replayed;
   const { at, input, facts } = entry;
   return (
     <section class="step panel padded stack" aria-label="Decision">
@@ -30,9 +31,9 @@ export function StepDetail({ step, entry, reached }: Props) {
       <Spoken entry={entry} />
       <div class="sides">
         <Side title="Recorded" decision={recorded} />
-        {reached && differs && replayed && <Side title="Replayed" decision={replayed} />}
+        {other && <Side title="Replayed" decision={other} />}
       </div>
-      {reached && differs && replayed && <Differences was={recorded} now={replayed} />}
+      {other && <Differences was={recorded} now={other} />}
       <details>
         <summary class="muted">Input and facts</summary>
         <pre class="raw">{JSON.stringify({ input, facts }, null, 2)}</pre>

@@ -58,25 +58,28 @@ export function StepList({ rows, reached, at, onMove }: Props) {
       }}
     >
       {more(first, -NEAR - 1, "earlier")}
-      {rows.slice(first, end).map(({ seq, recorded: { status, reasons }, differs }, offset) => {
-        const index = first + offset;
-        const news = reasons.findLast(isNews);
-        return (
-          // biome-ignore lint/a11y: the list holds the focus and takes the keys
-          <div
-            key={seq}
-            id={`step-${index}`}
-            role="option"
-            aria-selected={index === at}
-            class={index < reached ? "" : "beyond"}
-            onClick={() => onMove(index - at)}
-          >
-            <span class="seq muted">{seq}</span>
-            <span class={news ? "" : "muted"}>{(news ?? reasons[0])?.message ?? status}</span>
-            {index < reached && differs && <Badge status="changed" tone="warn" />}
-          </div>
-        );
-      })}
+      {rows
+        .slice(first, end)
+        .map(({ seq, recorded: { status, reasons }, differs, reworded }, offset) => {
+          const index = first + offset;
+          const news = reasons.findLast(isNews);
+          return (
+            // biome-ignore lint/a11y: the list holds the focus and takes the keys
+            <div
+              key={seq}
+              id={`step-${index}`}
+              role="option"
+              aria-selected={index === at}
+              class={index < reached ? "" : "beyond"}
+              onClick={() => onMove(index - at)}
+            >
+              <span class="seq muted">{seq}</span>
+              <span class={news ? "" : "muted"}>{(news ?? reasons[0])?.message ?? status}</span>
+              {index < reached && differs && <Badge status="changed" tone="warn" />}
+              {index < reached && reworded && <Badge status="reworded" />}
+            </div>
+          );
+        })}
       {more(rows.length - end, NEAR + 1, "later")}
     </div>
   );

@@ -1,6 +1,7 @@
 import type { BacklogView } from "../../host/page-api.ts";
 import { call } from "../api.ts";
 import { useFetched } from "../live.ts";
+import { AddCard } from "../parts/add-card.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
 
@@ -37,17 +38,22 @@ export function Backlog() {
 
 function Item({ item }: { item: BacklogView["items"][number] }) {
   const { id, priority = "med", status = "open", count = "1", category } = item;
+  const { summary = id, proposed_next_step: next, evidence } = item;
+  const body = [next, evidence && `Evidence: ${evidence}`].filter(Boolean).join("\n\n");
   return (
     <li class="backlog-item">
       <Badge status={priority} tone={/^high/i.test(priority) ? "warn" : "quiet"} />
       <div>
-        <strong>{item.summary ?? id}</strong>
-        {item.proposed_next_step && <p>Next: {item.proposed_next_step}</p>}
-        {item.evidence && <p class="muted">Evidence: {item.evidence}</p>}
+        <strong>{summary}</strong>
+        {next && <p>Next: {next}</p>}
+        {evidence && <p class="muted">Evidence: {evidence}</p>}
       </div>
       <div class="facts muted">
         <span>{[category, status, `seen ${count}×`].filter(Boolean).join(" · ")}</span>
         <code>{id}</code>
+      </div>
+      <div class="actions row">
+        <AddCard from={{ title: summary, body }} label="Make a card…" />
       </div>
     </li>
   );

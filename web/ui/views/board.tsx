@@ -1,14 +1,14 @@
 import { useState } from "preact/hooks";
-import type { ChainRow } from "../../host/page-api.ts";
+import type { ChainRow, Resume } from "../../host/page-api.ts";
 import type { Card, ChainStatus } from "../../host/types.ts";
 import { call } from "../api.ts";
 import { useBoard } from "../live.ts";
 import { AddCard } from "../parts/add-card.tsx";
 import { Badge, type Tone, toneOf } from "../parts/badge.tsx";
 import { Said } from "../parts/decision.tsx";
-import { useActions } from "../parts/overlays.tsx";
+import { outcomeOf, why } from "../parts/outcome.ts";
+import { ResumeButton } from "../parts/resuming.tsx";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
-import { outcomeOf, resuming, why } from "../parts/steering.tsx";
 import { Ago } from "../parts/time.tsx";
 import { href } from "../route.ts";
 
@@ -75,12 +75,11 @@ function standingOf(row: ChainRow, card: Card): [string, Tone] {
 }
 
 function Chain({ row }: { row: ChainRow }) {
-  const { ask } = useActions();
   const { title, status, reasons, cards, branch, head, worktree_kept, updated_at } = row;
   const ended = status === "ready" || status === "escalated";
-  const resume = resuming(row, true, async (body) =>
-    outcomeOf(await call("POST /api/page/cards/:id/resume", { id: cards.at(-1)?.id, body })),
-  );
+  const id = cards.at(-1)?.id ?? "";
+  const resume = async (body: Resume) =>
+    outcomeOf(await call("POST /api/page/cards/:id/resume", { id, body }));
   return (
     <li class="panel padded stack chain">
       <div class="heading">
@@ -107,11 +106,7 @@ function Chain({ row }: { row: ChainRow }) {
         <p class="titled">
           {why(reasons)} {worktree_kept}
         </p>
-        {status === "blocked" && (
-          <button type="button" class="primary" onClick={() => ask(resume)}>
-            Resume…
-          </button>
-        )}
+        {status === "blocked" && <ResumeButton held={{ id, title, reasons }} resume={resume} />}
       </div>
       <Reports row={row} />
     </li>

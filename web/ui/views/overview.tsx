@@ -2,11 +2,13 @@ import type { ComponentChildren } from "preact";
 import type { Overview, OverviewQuery, WaitRow, WorkstreamRow } from "../../host/page-api.ts";
 import type { WorkstreamStatus } from "../../host/types.ts";
 import { counted } from "../../host/wording.ts";
+import { folderNames } from "../folders.ts";
 import { useBoard } from "../live.ts";
 import { AddCard } from "../parts/add-card.tsx";
 import { Badge, labelOf, toneOf } from "../parts/badge.tsx";
+import { why } from "../parts/outcome.ts";
 import { Empty } from "../parts/states.tsx";
-import { SteeringButtons, why } from "../parts/steering.tsx";
+import { SteeringButtons } from "../parts/steering.tsx";
 import { Ago } from "../parts/time.tsx";
 import { WaitButtons, WaitCause } from "../parts/wait.tsx";
 import { href } from "../route.ts";
@@ -16,6 +18,7 @@ const GROUPS = {
   paused: ["paused"],
   active: ["working", "checking", "waiting"],
   done: ["done"],
+  cancelled: ["cancelled"],
 } satisfies Record<string, WorkstreamStatus[]>;
 
 const MORE_ROWS = 200;
@@ -37,7 +40,9 @@ export function OverviewView({ overview, waits, query, onQuery }: Props) {
   const limit = Math.min(rows.length + MORE_ROWS, MOST_ROWS);
   const among = (statuses: WorkstreamStatus[]) =>
     rows.filter((row) => statuses.includes(row.status));
-  const draw = (row: WorkstreamRow) => <Row key={row.id} row={row} />;
+  const names = folderNames([...rows, ...waits].flatMap(({ dir }) => dir ?? []));
+  const folder = (dir: string | null) => dir && <span title={dir}>{names.get(dir)}</span>;
+  const draw = (row: WorkstreamRow) => <Row key={row.id} row={row} folder={folder(row.dir)} />;
   return (
     <>
       <div class="heading">
@@ -78,12 +83,13 @@ export function OverviewView({ overview, waits, query, onQuery }: Props) {
       {!query.q && !query.status && (
         <Group
           name="Post-task work that needs attention"
-          items={waits.map((row) => <Wait key={row.id} row={row} />)}
+          items={waits.map((row) => <Wait key={row.id} row={row} folder={folder(row.dir)} />)}
         />
       )}
       <Group name="Paused" items={among(GROUPS.paused).map(draw)} />
       <Group name="In progress" items={among(GROUPS.active).sort(byName).map(draw)} />
       <Group name="Done" items={among(GROUPS.done).map(draw)} />
+      <Group name="Cancelled" items={among(GROUPS.cancelled).map(draw)} />
       {rows.length > 0 && (
         <footer class="heading muted">
           <span class="row">
@@ -151,12 +157,8 @@ function Group({ name, items }: { name: string; items: ComponentChildren[] }) {
   );
 }
 
-function Folder({ dir }: { dir: string }) {
-  return <span title={dir}>{dir.split("/").at(-1)}</span>;
-}
-
-function Row({ row }: { row: WorkstreamRow }) {
-  const { id, status, title, dir, turns, reasons, updated_at } = row;
+function Row({ row, folder }: { row: WorkstreamRow; folder: ComponentChildren }) {
+  const { id, status, title, turns, reasons, updated_at } = row;
   return (
     <li class="workstream">
       <Badge status={status} />
@@ -167,7 +169,7 @@ function Row({ row }: { row: WorkstreamRow }) {
         <p class="why clamped">{why(reasons)}</p>
       </div>
       <div class="facts muted">
-        {dir ? <Folder dir={dir} /> : <span>{id}</span>}
+        {folder || <span>{id}</span>}
         <span>
           {counted(turns, "turn")} · <Ago at={updated_at} />
         </span>
@@ -179,7 +181,8 @@ function Row({ row }: { row: WorkstreamRow }) {
   );
 }
 
-function Wait({ row: { id, wait, title, dir, workstream } }: { row: WaitRow }) {
+function Wait({ row, folder }: { row: WaitRow; folder: ComponentChildren }) {
+  const { id, wait, title, workstream } = row;
   return (
     <li class="workstream">
       <Badge status="needs_human" />
@@ -196,7 +199,7 @@ function Wait({ row: { id, wait, title, dir, workstream } }: { row: WaitRow }) {
         </p>
       </div>
       <div class="facts muted">
-        {dir && <Folder dir={dir} />}
+        {folder}
         <Ago at={wait.since} />
       </div>
       <div class="actions row">

@@ -2,6 +2,7 @@ import type { PostTaskView } from "../../host/page-api.ts";
 import type { Spend } from "../../host/types.ts";
 import { counted } from "../../host/wording.ts";
 import { Badge, labelOf } from "../parts/badge.tsx";
+import { Said } from "../parts/decision.tsx";
 import { WaitButtons, WaitCause } from "../parts/wait.tsx";
 
 /** Until a call is settled, its cost is an upper bound. */
@@ -14,7 +15,7 @@ function spendOf(ledger: Spend[]): string {
 }
 
 export function PostTask({ work }: { work: PostTaskView }) {
-  const { id, post_task_synthesis, post_task_stop_reason, stages, ledger, waits } = work;
+  const { id, post_task_synthesis, reflection, shortfall, stages, ledger, waits } = work;
   const open = waits.find(({ resolution }) => !resolution);
   return (
     <section class="panel list post-task" aria-label="Post-task work">
@@ -52,6 +53,11 @@ export function PostTask({ work }: { work: PostTaskView }) {
           </div>
         );
       })}
+      {reflection && (
+        <div>
+          <Said text={reflection}>The model's reflection</Said>
+        </div>
+      )}
       <footer class="muted">
         {waits.map(
           ({ decision_id, route, reason, resolution }) =>
@@ -61,9 +67,7 @@ export function PostTask({ work }: { work: PostTaskView }) {
               </p>
             ),
         )}
-        {post_task_stop_reason && (
-          <p class="warn toned">Stopped: {labelOf(post_task_stop_reason)}</p>
-        )}
+        {shortfall && <p class="warn toned">{shortfall}</p>}
         <p>In all: {spendOf(ledger)}</p>
       </footer>
     </section>

@@ -5,11 +5,13 @@ import { counted } from "../../host/wording.ts";
 import { call } from "../api.ts";
 import { useFetched } from "../live.ts";
 import { Badge, toneOf } from "../parts/badge.tsx";
+import { why } from "../parts/outcome.ts";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
-import { SteeringButtons, why } from "../parts/steering.tsx";
+import { SteeringButtons } from "../parts/steering.tsx";
 import { Ago } from "../parts/time.tsx";
 import { href } from "../route.ts";
 import { PostTask } from "./post-task.tsx";
+import { Receipts } from "./receipt.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const WINDOW = 200;
@@ -66,13 +68,14 @@ export function Workstream({ id }: { id: string }) {
           <a class="button" href={href("replay", id)}>
             Replay
           </a>
-          <SteeringButtons row={view} />
+          <SteeringButtons row={view} all />
         </div>
       </div>
       {error && <Problem>{error}</Problem>}
       <p class={`notice standing ${toneOf(view.status)}`}>
         <Badge status={view.status} /> {why(view.reasons)}
       </p>
+      <Receipts id={id} />
       <div class="columns">
         <Timeline entries={entries} onEarlier={earlier ? () => setDepth(depth * 4) : undefined} />
         {view.post_tasks.length > 0 && (
