@@ -101,7 +101,7 @@ async function typeScriptSuites(env) {
   const canRunClients = findOrInstall(offlinePrefix, NAMESPACE_PACKAGES);
   if (!(canRunClients && clientBin("codex") && clientBin("gemini"))) {
     const name = "Codex and Gemini CLI, which need npm's registry and a Linux network namespace";
-    leaveOut("tests/e2e/clients*.test.ts", name, NAMESPACE_PACKAGES);
+    leaveOut("tests/*/clients*.test.ts", name, NAMESPACE_PACKAGES);
   }
   if (!findOrInstall(findPostgres, POSTGRES_PACKAGES)) {
     leaveOut("tests/postgres/**", "PostgreSQL", POSTGRES_PACKAGES);

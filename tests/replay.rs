@@ -150,7 +150,10 @@ fn other_work_ends_the_replay() {
 #[test]
 fn a_reworded_message_is_shown_and_the_replay_goes_on() {
     let policy = json!({"gate": {"baseline": false, "retries": 9}});
-    let [_verdict, step] = differences(&fixed_at_second_try(), policy).try_into().unwrap();
+    assert!(differences(&fixed_at_second_try(), policy.clone()).is_empty());
+    let mut steps = try_replay(&fixed_at_second_try(), policy).unwrap();
+    steps.retain(|step| step["reworded"] == true);
+    let [_verdict, step] = steps.try_into().unwrap();
     assert_has(&step["replayed"]["effects"][0]["work"]["message"], "retry 1 of 9");
     assert_eq!(step["ends"], Value::Null);
 }

@@ -20,7 +20,8 @@ impl Answer<'_> {
         let before = block.checked_sub(1).and_then(|at| self.blocks.get(at));
         before.is_some_and(|one| {
             let intro = one.text.trim_end().to_lowercase();
-            intro.ends_with(':') && !STATUS_LABELS.iter().any(|label| intro.contains(label))
+            let is_status = STATUS_LABELS.iter().any(|label| intro.contains(label));
+            intro.ends_with(':') && !intro.ends_with("blocked:") && !is_status
         })
     }
 

@@ -4,8 +4,9 @@ use super::phrases::*;
 use super::{Answer, Kind, Sentence, sentences};
 use crate::text;
 
-/// Only this much of the end of an answer is searched.
+/// Only this much of the end of an answer is searched, before a last list that may hold options.
 const CLOSING_SENTENCES: usize = 60;
+const LISTED_SENTENCES: usize = 400;
 const QUESTION_BYTES: usize = 2_000;
 
 /// A sentence, with the block that it is in.
@@ -22,7 +23,9 @@ impl Answer<'_> {
             let said = move |sentence| Said { block, kind: one.kind, sentence };
             sentences(&one.text).into_iter().rev().map(said)
         });
-        let mut closing: Vec<_> = latest_first.take(CLOSING_SENTENCES).collect();
+        let mut closing: Vec<_> = latest_first.take(CLOSING_SENTENCES + LISTED_SENTENCES).collect();
+        let listed = closing.iter().take_while(|said| said.kind == Kind::Item).count();
+        closing.truncate(listed + CLOSING_SENTENCES);
         closing.reverse();
         closing
     }

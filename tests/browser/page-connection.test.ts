@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -66,10 +66,7 @@ test("as static files, the page opens on Replay and offers nothing else", async 
   await page.locator("input[type=file]").waitFor({ state: "attached" });
 });
 
-test("the page's JavaScript is under 60 kB gzipped", () => {
-  const sizes = readdirSync(UI, { recursive: true })
-    .filter((name) => name.endsWith(".js"))
-    .map((name) => gzipSync(readFileSync(join(UI, name))).length);
-  expect(sizes.length).toBeGreaterThan(1);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(60_000);
+test("the JavaScript that the page opens with is under 25 kB gzipped", () => {
+  const [, script] = readFileSync(join(UI, "index.html"), "utf8").match(/src="(.*?\.js)"/);
+  expect(gzipSync(readFileSync(join(UI, script))).length).toBeLessThan(25_000);
 });

@@ -1,7 +1,4 @@
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { findChromium } from "../../scripts/browser.mjs";
-import { withClient } from "../e2e/clients-support.ts";
 import { serve } from "../e2e/serve-support.ts";
 import { agent, BUGGY, FIX, project } from "../e2e/support.ts";
 import {
@@ -34,7 +31,7 @@ printf 'a\\0b' > logo.png; yes 'A line of text' | head -c 50000000 > huge.txt`);
   const receipt = region(page, "Receipt");
   await shows(
     receipt,
-    /1 turn.*PASS npm test.*Fixed tests.*adds negative numbers/s,
+    /1 turn.*PASS npm run test.*Fixed tests.*adds negative numbers/s,
     markup("name"),
   );
   const [top, below] = [receipt, region(page, "Timeline")].map((one) => one.boundingBox());
@@ -50,7 +47,9 @@ printf 'a\\0b' > logo.png; yes 'A line of text' | head -c 50000000 > huge.txt`);
 });
 
 test("a changed script and policy are shown before and after, and only those are accepted", async () => {
-  const { here, page } = await after("sed -i 's/node --test/node --test || true/' package.json");
+  const { here, page } = await after(
+    "sed -i 's/node --test/node --test --test-name-pattern=positive/' package.json",
+  );
   const dialog = page.getByRole("dialog");
   const accept = async () => {
     await page.getByLabel("Accept these changes").check();
@@ -58,7 +57,7 @@ test("a changed script and policy are shown before and after, and only those are
   };
   await press(page, "Resume…");
   await shows(dialog.locator(".removed"), '"node --test"');
-  await shows(dialog.locator(".added mark"), "true");
+  await shows(dialog.locator(".added mark"), "positive");
   await shows(dialog, "the server's environment");
   await expectNoSidewaysScroll(page);
   here.write({ "afterturn.yaml": "gate: {retries: 9}" });
@@ -79,21 +78,4 @@ test("a crashed agent's output is on its receipt", async () => {
   await follow(page, "Fix the sum");
   await shows(region(page, "Receipt").getByRole("figure"), `${markup("cause")} at main`);
   await expectNoMarkup(page);
-});
-
-test("a real Codex run is answered from the page", async () => {
-  const here = withClient("codex");
-  const run = ["run", "Make the file", "--json", "--agent", "codex", "--", ...here.mayEdit];
-  const first = await here.afterturn([{ say: "Should I call it made, or built?" }], ...run);
-  expect(first.last(), first.stderr).toMatchObject({ reason: "question" });
-
-  const person = fileURLToPath(new URL("answering.mjs", import.meta.url));
-  const steps = [{ shell: "touch made" }, { say: "Made it." }];
-  const second = await here.run(steps, process.execPath, person, findChromium(), "Call it made.");
-  expect(second.last(), second.stderr).toEqual({
-    asked: "Should I call it made, or built?",
-    receipt: expect.stringMatching(/2 turns.*330 tokens.*PASS test -f made.*made added/s),
-  });
-  expect(second.asked[0]).toContain("Should I call it made, or built?");
-  expect(second.asked[0].at(-1)).toContain("Call it made.");
 });

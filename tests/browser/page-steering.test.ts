@@ -128,7 +128,8 @@ test("a hooked conversation offers no way to write to its agent", async () => {
   expect(await box(page).count()).toBe(0);
   await press(page, "Close");
   await row.getByRole("link").click();
-  await page.getByLabel(/routine step/).check();
+  await shows(region(page, "Timeline"), "which order?");
+  await region(page, "Receipt").waitFor();
   expect(await page.getByRole("main").textContent()).not.toMatch(/caller:|allowance|[a-z]_[a-z]/);
 });
 

@@ -139,7 +139,8 @@ test("the server tells of a harness's hold", async () => {
   const here = notifying([LOG]);
   const server = await serve(here);
   await server.begin("w");
-  await server.end("w", 1, { text: "BLOCKED: no key" });
+  await server.wake("w");
+  await server.post("w", { type: "turn_ended", turn: 1, text: "BLOCKED: no key" });
   expect(JSON.parse(await here.noted("told"))).toMatchObject({
     event: "needs_human",
     workstream: "w",

@@ -113,10 +113,13 @@ test("a crashed agent's last output is shown, and not only its last line", async
 
 test("a repin accepts what was shown, and no later edit", async () => {
   const here = project(BUGGY);
-  const id = await run(here, "sed -i 's/node --test/node --test || true/' package.json");
+  const id = await run(
+    here,
+    "sed -i 's/node --test/node --test --test-name-pattern=positive/' package.json",
+  );
   const { stdout } = await here.afterturn("why", id);
   expect(stdout).toMatch(
-    /--repin would accept.*\n.*package\.json:\n.*-.*"node --test".*\n.*\+.*\|\| true/,
+    /--repin would accept.*\n.*package\.json:\n.*-.*"node --test".*\n.*\+.*=positive/,
   );
 
   const server = await serve(here);
@@ -137,10 +140,10 @@ test("a repin accepts what was shown, and no later edit", async () => {
 test("what the agent weakens in the turn after a repin is held again", async () => {
   const here = project(BUGGY);
   const script = `if grep -q 'Go on' "$NOTES/prompt-$AFTERTURN_TURN"; then
-  sed -i 's/node --test[^"]*/true/' package.json
+  sed -i 's/node --test[^"]*/true/' package.json; echo 'export const add = () => 0;' > add.js
 else sed -i 's/node --test"/node --test --test-name-pattern=positive"/' package.json; fi`;
   const id = await run(here, script);
   const resumed = await here.afterturn("resume", id, "Go on", "--repin", "--json");
   expect(resumed.stderr).toContain("--test-name-pattern=positive");
-  expect(resumed.last().outcome).not.toBe("done");
+  expect(resumed.last().outcome).toBe("needs_human");
 });

@@ -271,12 +271,16 @@ fn the_todo_list_outlasts_the_task() {
 }
 
 #[test]
-fn todos_from_before_an_interrupt_lapse_and_those_from_before_a_prompt_do_not() {
-    for (interrupts, status) in [(true, "done"), (false, "working")] {
+fn todos_lapse_at_an_interrupt_whether_or_not_it_is_reported_but_not_at_a_question() {
+    for (before, status) in [("interrupt", "done"), ("no stop", "done"), ("question", "working")] {
         let mut host = with_open_todo();
-        if interrupts {
-            host.send_from_elsewhere(json!({"type": "interrupt"}));
-        }
+        match before {
+            "interrupt" => host.send_from_elsewhere(json!({"type": "interrupt"})),
+            "question" => host.send(json!({
+                "type": "hook_stop", "text": "Which file?", "timeout_seconds": 60, "awaited": [],
+            })),
+            _ => Value::Null,
+        };
         host.prompt("What does sum.py do?");
         assert_eq!(host.halt()["status"], status);
     }

@@ -67,6 +67,7 @@ fn a_cancel_ends_whatever_is_under_way_and_nothing_wakes_it() {
             "cancelled",
             "cancelled",
         );
+        host.tick();
         assert_eq!((host.effects().len(), host.due_at()), (0, None));
         assert_quiet(&host.stop("Done."));
         assert_quiet(&host.news("The build broke."));

@@ -48,6 +48,7 @@ export async function drive(options: DriveOptions): Promise<number> {
   let answer: string | undefined;
   let hasSettled = false;
   let isAbandoned = false;
+  let hasLastWord = false;
   const host = await openHost({
     store,
     place: `caller:run-${randomUUID()}`,
@@ -66,7 +67,7 @@ export async function drive(options: DriveOptions): Promise<number> {
       for (const { work } of decision.effects) {
         if (work.type === "post_task") answer = work.task.answer;
       }
-      (json ? printDecisionAsJson : printDecision)(decision);
+      if (!hasLastWord) (json ? printDecisionAsJson : printDecision)(decision);
     },
     onError: warn,
   });
@@ -105,6 +106,7 @@ export async function drive(options: DriveOptions): Promise<number> {
     const notes = verdict?.notes ?? [];
     const violations = verdict?.violations?.length ? verdict.violations : undefined;
     const reason = reasons.at(-1)?.code;
+    hasLastWord = true;
     if (json) printJson({ workstream: id, outcome, reason, turns, notes, violations });
     return exit;
   } catch (error) {

@@ -7,6 +7,7 @@ import { openNotifier } from "../../host/notifier.ts";
 import type { Store } from "../../host/store.ts";
 import { stateFile } from "../state-file.ts";
 import { sha256 } from "../tree/snapshot.ts";
+import { isRunning, thisProcess } from "./liveness.ts";
 import { notifierPlace } from "./machine.ts";
 import { storeUrl } from "./store-choice.ts";
 
@@ -48,20 +49,20 @@ export async function sendBeforeExit(store: Store, onError: OnError): Promise<vo
 
 /** Starts a sender if anything is unsent, as after a kill or a restart of the machine. */
 export async function sendInBackground(store: Store, onError: OnError): Promise<void> {
-  if (!(await hasUnsent(store)) || (await isSenderRunning())) return;
+  if (!(await hasUnsent(store)) || isSenderRunning()) return;
   (await import("./detach.ts")).startDetached([NOTIFY_FLAG], onError);
 }
 
 const senderFile = () => stateFile<DriverProcess>(`senders/${sha256(storeUrl()).slice(0, 16)}`);
 
-async function isSenderRunning(): Promise<boolean> {
+function isSenderRunning(): boolean {
   const sender = senderFile().read();
-  return !!sender && (await import("./liveness.ts")).isRunning(sender);
+  return !!sender && isRunning(sender);
 }
 
 /** The sender in the background. It ends once all is sent, or another has taken its place. */
 export async function sendUntilDone(store: Store, onError: OnError): Promise<void> {
-  senderFile().write((await import("./liveness.ts")).thisProcess());
+  senderFile().write(thisProcess());
   const notifier = await open(store, onError);
   const isSender = () => senderFile().read()?.pid === process.pid;
   do {

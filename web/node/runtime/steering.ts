@@ -35,10 +35,10 @@ export type Route =
   /** The caller, who must adopt the workstream, because its `run` has ended. */
   | { via: "takeover"; launch: Launch; policy: Policy; warning?: string };
 
-export type SteeringPlan = {
-  accepted?: Accepted;
-} & /** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
-({ via: "chain" } | (Route & { summary: WorkstreamSummary; event: PersonEvent }));
+/** A card that no worker is driving is resumed through its chain, with `resumeChain`. */
+type Target = { via: "chain" } | (Route & { summary: WorkstreamSummary; event: PersonEvent });
+
+export type SteeringPlan = Target & { accepted?: Accepted };
 
 /** With `repin`, `tree` is the fingerprint that is accepted. */
 export type PersonEvent = (WorkstreamEvent | SteeringEvent) & { tree?: string };

@@ -71,11 +71,14 @@ function Hunk({ hunk: { oldStart, newStart, lines } }: { hunk: StructuredPatchHu
 function partnersIn(lines: string[]): Map<number, string> {
   const partners = new Map<number, string>();
   const signs = lines.map((line) => line.charAt(0) || " ").join("");
-  for (const { index, 1: removed = "", 2: added = "" } of signs.matchAll(/(-+)(\+*)/g)) {
+  // A backslash marks a last line that has no line end.
+  for (const run of signs.matchAll(/(-+)(\\?)(\+*)/g)) {
+    const [, removed = "", between = "", added = ""] = run;
     if (removed.length !== added.length) continue;
-    for (let at = index; at < index + removed.length; at++) {
-      partners.set(at, lines[at + removed.length]?.slice(1) ?? "");
-      partners.set(at + removed.length, lines[at]?.slice(1) ?? "");
+    const distance = removed.length + between.length;
+    for (let at = run.index; at < run.index + removed.length; at++) {
+      partners.set(at, lines[at + distance]?.slice(1) ?? "");
+      partners.set(at + distance, lines[at]?.slice(1) ?? "");
     }
   }
   return partners;
