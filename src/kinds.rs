@@ -54,13 +54,14 @@ pub fn machine_for(key: &str, policy: &Value, host: &Value) -> Result<Box<dyn An
             Ok(Box::new(Slots { workers: board.workers.map_or(2, |count| count.get() as usize) }))
         }
         Kind::Chain => {
-            let reviewer = SupervisorSettings::read(&kanban).review_assignee;
+            let settings = SupervisorSettings::read(&kanban);
             Ok(Box::new(Chains {
                 policy: board,
                 agents,
-                reviewer,
+                reviewer: settings.review_assignee,
+                repairer: settings.repair_assignee,
                 max_wakes: workstream.wakes(),
-                asks_again: host.asks_again == Some(true),
+                revised: host.revised == Some(true),
                 notifier,
             }))
         }

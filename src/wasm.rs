@@ -125,6 +125,14 @@ pub fn policy_defaults(is_hooked: bool) -> Result<JsValue, Error> {
     to_js(&Policy::defaults(is_hooked))
 }
 
+#[wasm_bindgen(unchecked_return_type = "string[]")]
+pub fn start_order(
+    #[wasm_bindgen(unchecked_param_type = "Record<string, string[]>")] known: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Record<string, string[]>")] new: JsValue,
+) -> Result<JsValue, Error> {
+    to_js(&crate::board::start_order(&read(known)?, &read(new)?)?)
+}
+
 #[wasm_bindgen]
 pub fn may_declare_tests(path: &str) -> bool {
     project::may_declare_tests(path)

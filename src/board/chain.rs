@@ -1,9 +1,10 @@
 //! A chain's machine, and the stages that its last card moves through.
 
 use super::BoardReason::*;
+use super::landing::Step;
 use super::slots::{SlotEvent, Ticket};
 use super::state::Job;
-use super::{Agents, BoardPolicy, Chain, ChainStatus};
+use super::{Agents, BoardPolicy, Chain, ChainResult, ChainStatus};
 use crate::error::Error;
 use crate::machine::{
     Context, Description, Halt, Machine, Notifier, NotifyEvent, Trigger, backoff_ms,
@@ -16,9 +17,10 @@ pub struct Chains {
     pub policy: BoardPolicy,
     pub agents: Agents,
     pub reviewer: String,
+    pub repairer: Option<String>,
     /// The policy's own limit, which a card cannot raise.
     pub max_wakes: u32,
-    pub asks_again: bool,
+    pub revised: bool,
     pub notifier: Notifier,
 }
 
@@ -33,14 +35,17 @@ impl Machine for Chains {
     type State = Chain;
 
     fn step(&self, chain: &mut Chain, trigger: Trigger, cx: &mut Context) -> Result<(), Halt> {
+        use ChainStatus::{Blocked, Deciding, Escalated, Landing, Ready, Working};
         // A new chain is blocked only as a proposal, which no one is waiting on.
         let before = (!chain.cards.is_empty()).then_some(chain.status);
+        chain.is_closing |= chain.effect.is_some() && matches!(before, Some(Ready | Escalated));
+        let standing = chain.standing();
         let mut flow = Flow { chain, rules: self, cx };
         match trigger {
             Trigger::Event(event) => flow.on_event(codec::read_tagged(event)?)?,
             Trigger::Result(effect, result) if flow.chain.effect == Some(effect) => {
                 flow.chain.effect = None;
-                flow.on_result(codec::read_tagged(result)?)?;
+                flow.take_result(codec::read_tagged(result)?)?;
             }
             Trigger::Lost { effect, attempt, cause } => {
                 flow.cx.postpone(effect, backoff_ms(1_000, attempt));
@@ -51,11 +56,15 @@ impl Machine for Chains {
             }
             _ => {}
         }
-        let event = match chain.status {
-            status if before.is_none_or(|before| before == status) => return Ok(()),
-            ChainStatus::Blocked => NotifyEvent::NeedsHuman,
-            ChainStatus::Ready => NotifyEvent::Ready,
-            ChainStatus::Escalated => NotifyEvent::Escalated,
+        let status = flow.chain.status;
+        if flow.chain.standing() != standing || before == Some(Landing) && status != Landing {
+            flow.report_to(&flow.chain.followers.clone())?;
+        }
+        // A person knows of what they did themselves.
+        let event = match (before, status) {
+            (Some(Working), Blocked) => NotifyEvent::NeedsHuman,
+            (Some(Deciding), Ready) => NotifyEvent::Ready,
+            (Some(Working | Deciding), Escalated) => NotifyEvent::Escalated,
             _ => return Ok(()),
         };
         let card = if event == NotifyEvent::Ready { cx.id } else { chain.card_id() };
@@ -66,7 +75,7 @@ impl Machine for Chains {
     fn describe(&self, chain: &Chain) -> Description {
         Description {
             status: chain.status.into(),
-            title: chain.cards.first().and_then(|root| root.title.clone()).unwrap_or_default(),
+            title: chain.title().to_owned(),
             dir: Some(chain.dir.clone()),
             turns: 0,
         }
@@ -74,6 +83,51 @@ impl Machine for Chains {
 }
 
 impl Flow<'_, '_> {
+    fn take_result(&mut self, result: ChainResult) -> Result<(), Error> {
+        if std::mem::take(&mut self.chain.is_closing) {
+            self.note_closed(result);
+            return if self.chain.status == ChainStatus::Cancelled {
+                Ok(())
+            } else {
+                self.proceed()
+            };
+        }
+        match self.chain.status {
+            ChainStatus::Landing => self.on_landing_result(result),
+            ChainStatus::Cancelled => self.on_result_after_cancel(result),
+            _ => self.on_result(result),
+        }
+    }
+
+    fn note_closed(&mut self, result: ChainResult) {
+        match result {
+            ChainResult::Closed { kept: Some(cause), .. } | ChainResult::Error { cause } => {
+                let cause = text::cut_chars(&text::one_line(&cause), 1_000);
+                let message = format!("The worktree was kept: {cause}.");
+                self.chain.worktree_kept = Some(message.clone());
+                self.cx.remark(WorktreeKept, message);
+            }
+            closed => {
+                if let ChainResult::Closed { head: Some(head), .. } = closed {
+                    self.chain.head = Some(head);
+                }
+                self.chain.has_worktree = false;
+                self.cx.remark(WorktreeRemoved, "The worktree is removed. The branch stays.");
+            }
+        }
+    }
+
+    /// Starts what the status calls for, unless an earlier step has yet to end.
+    pub fn proceed(&mut self) -> Result<(), Error> {
+        match self.chain.status {
+            _ if self.chain.effect.is_some() => Ok(()),
+            ChainStatus::Working => self.begin(),
+            ChainStatus::Landing if self.chain.landing.step == Step::Merging => self.merge(),
+            ChainStatus::Cancelled => self.abandon(),
+            _ => Ok(()),
+        }
+    }
+
     pub fn add_card(&mut self, card: Card, job: Job) {
         self.chain.cards.push(Card { created_at: Some(self.cx.now / 1000), ..card });
         self.chain.job = job;
@@ -89,8 +143,12 @@ impl Flow<'_, '_> {
     }
 
     pub fn tell_board(&mut self, number: u32, wanted: bool) -> Result<(), Error> {
+        self.tell_queue(&self.chain.board.clone(), number, wanted)
+    }
+
+    pub fn tell_queue(&mut self, queue: &str, number: u32, wanted: bool) -> Result<(), Error> {
         let ticket = Ticket { chain: format!("chain/{}", self.cx.id), number };
-        self.cx.send(&self.chain.board, &SlotEvent { ticket, wanted })
+        self.cx.send(queue, &SlotEvent { ticket, wanted })
     }
 
     pub fn ask_for_slot(&mut self) -> Result<(), Error> {

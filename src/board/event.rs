@@ -1,19 +1,19 @@
 //! What a person, the board and the supervisor can tell a chain.
 
 use super::BoardReason::*;
+use super::card::Draft;
 use super::chain::Flow;
+use super::order::{Predecessor, Standing};
 use super::state::Job;
-use super::{Chain, ChainStatus, ChainWork};
+use super::{ChainStatus, ChainWork};
 use crate::error::{Error, ErrorCode};
 use crate::gate::audit;
-use crate::supervisor::{self, AUTHOR, Card, Comment, NewCard};
+use crate::supervisor::{AUTHOR, Card, Comment, NewCard, Stamp, StampKind};
 use crate::text;
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-/// A task, a review's findings and a message must fit in one message to a workstream.
-const TASK_BYTES: usize = 128 << 10;
 const MESSAGE_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize, TS)]
@@ -32,13 +32,50 @@ pub enum ChainEvent {
         goal_max_turns: Value,
         /// A model suggested it, so it starts only when a person resumes it.
         proposed: Option<bool>,
+        /// The ids of the chains that it follows, which `start_order` has accepted.
+        after: Option<Vec<String>>,
     },
+    Edited {
+        title: Option<String>,
+        body: Option<String>,
+        assignee: Option<String>,
+        #[serde(default)]
+        #[ts(type = "unknown", optional)]
+        goal_max_turns: Value,
+        after: Option<Vec<String>>,
+    },
+    Cancel {},
+    /// Takes an escalated chain as it is.
+    Accept {},
+    /// `checked_out` is the branch of the user's checkout.
+    Land {
+        checked_out: Option<String>,
+    },
+    /// A person has merged `head` themselves, and `commit` is the target's tip.
+    FoundLanded {
+        head: String,
+        commit: String,
+    },
+    /// From the board's queues.
     SlotGranted {
         ticket: u32,
+    },
+    LandingGranted {
+        ticket: u32,
+    },
+    /// From a chain that follows this one, and that may be about to land.
+    Followed {
+        by: String,
+        land: bool,
+    },
+    Reported {
+        predecessor: Predecessor,
     },
     Resume {
         text: Option<String>,
         repin: Option<bool>,
+        /// With `repin`: the fingerprint that the person was shown.
+        tree: Option<String>,
     },
     /// These two are the supervisor's writes. A comment that ships or escalates ends the chain.
     Spawn {
@@ -50,7 +87,7 @@ pub enum ChainEvent {
     },
 }
 
-fn refused(path: &str, hint: impl Into<String>) -> Error {
+pub(super) fn refused(path: &str, hint: impl Into<String>) -> Error {
     Error::at(ErrorCode::Refused, path, hint)
 }
 
@@ -58,66 +95,47 @@ impl Flow<'_, '_> {
     pub fn on_event(&mut self, event: ChainEvent) -> Result<(), Error> {
         let status = self.chain.status;
         match event {
-            ChainEvent::Added { board, dir, title, body, assignee, goal_max_turns, proposed }
-                if self.chain.cards.is_empty() =>
-            {
-                let task = format!("{title}\n\n{}", body.unwrap_or_default()).trim().to_owned();
-                if title.trim().is_empty() || task.len() > TASK_BYTES {
-                    return Err(refused(
-                        "title",
-                        format!(
-                            "a card needs a title, and at most {} KiB of text",
-                            TASK_BYTES >> 10
-                        ),
-                    ));
-                }
-                let assignee =
-                    assignee.as_deref().or(self.rules.agents.obvious(&self.rules.reviewer));
-                let proposed = proposed == Some(true);
-                // A proposal is kept even if there is no agent for it yet.
-                if !proposed {
-                    let assignee = assignee.ok_or_else(|| {
-                        refused(
-                            "assignee",
-                            "name one of the agents under agents: in afterturn.yaml",
-                        )
-                    })?;
-                    self.rules
-                        .agents
-                        .command(assignee)
-                        .map_err(|hint| refused("assignee", hint))?;
-                }
-                let (branch, max_turns) = (
-                    format!("afterturn/{}", self.cx.id),
-                    supervisor::goal_max_turns(&goal_max_turns),
-                );
-                *self.chain =
-                    Chain { board, dir, branch, max_turns, task: task.clone(), ..Chain::default() };
-                let (title, assignee) = (Some(text::label(&title)), assignee.map(str::to_owned));
-                // A person must see all that an agent would be told.
-                let proposal = format!(
-                    "Card {} is a proposal, which waits for a person:\n{}",
-                    self.cx.id,
-                    text::quote(&task)
-                );
-                self.add_card(
-                    Card { id: self.cx.id.to_owned(), title, assignee, ..Card::default() },
-                    Job { task, ..Job::default() },
-                );
-                if !proposed {
-                    return self.ask_for_slot();
-                }
-                self.set_stage(ChainStatus::Blocked, "blocked");
-                self.cx.explain(CardProposed, proposal);
-                Ok(())
+            ChainEvent::Added {
+                board,
+                dir,
+                title,
+                body,
+                assignee,
+                goal_max_turns,
+                proposed,
+                after,
+            } if self.chain.cards.is_empty() => {
+                let draft = Draft { title: Some(title), body, assignee, goal_max_turns, after };
+                self.add(board, dir, draft, proposed == Some(true))
             }
             ChainEvent::Added { .. } => Err(refused("id", "another chain has that id")),
+            ChainEvent::Followed { .. } | ChainEvent::Reported { .. }
+                if self.chain.cards.is_empty() =>
+            {
+                Err(Error::new(ErrorCode::Stale, "that chain has been pruned"))
+            }
             _ if self.chain.cards.is_empty() => Err(refused("id", "there is no such chain")),
+            ChainEvent::Edited { title, body, assignee, goal_max_turns, after } => {
+                self.edit(Draft { title, body, assignee, goal_max_turns, after })
+            }
+            ChainEvent::Cancel {} => self.cancel(),
+            ChainEvent::Accept {} => self.accept(),
+            ChainEvent::Land { checked_out } => self.on_land(checked_out),
+            ChainEvent::FoundLanded { head, commit }
+                if matches!(status, ChainStatus::Ready | ChainStatus::Escalated)
+                    && self.chain.head.as_ref() == Some(&head) =>
+            {
+                self.note_landed(commit, "Its branch has been merged.".to_owned());
+                Ok(())
+            }
+            ChainEvent::LandingGranted { ticket } => self.on_landing_granted(ticket),
+            ChainEvent::Followed { by, land } => self.on_followed(by, land),
+            ChainEvent::Reported { predecessor } => self.on_reported(predecessor),
             ChainEvent::SlotGranted { ticket }
                 if status == ChainStatus::Waiting && ticket == self.chain.ticket =>
             {
                 self.set_stage(ChainStatus::Working, "running");
-                self.begin()
+                self.proceed()
             }
             // A slot that no card will use would otherwise be held for ever.
             ChainEvent::SlotGranted { ticket }
@@ -126,16 +144,9 @@ impl Flow<'_, '_> {
                 self.cx.remark(NothingToDo, "The chain no longer needs that worker.");
                 self.tell_board(ticket, false)
             }
-            ChainEvent::Resume { text, repin } if status == ChainStatus::Blocked => {
-                self.resume(&text.unwrap_or_default(), repin == Some(true))
+            ChainEvent::Resume { text, repin, tree } => {
+                self.resume(text.unwrap_or_default().trim(), repin == Some(true), tree)
             }
-            ChainEvent::Resume { .. } => Err(refused(
-                "id",
-                format!(
-                    "its chain is {}, and only a blocked one can be resumed",
-                    <&str>::from(status)
-                ),
-            )),
             ChainEvent::Spawn { card } if status == ChainStatus::Deciding => self.spawn(card),
             ChainEvent::Comment { card, body } => self.on_comment(&card, body),
             _ => {
@@ -145,47 +156,99 @@ impl Flow<'_, '_> {
         }
     }
 
+    pub fn refuse_unless(&self, rule: &str) -> Error {
+        refused("id", format!("its chain is {}, and only {rule}", <&str>::from(self.chain.status)))
+    }
+
     /// What an earlier resume said is kept if no workstream has heard it.
-    fn resume(&mut self, text: &str, repin: bool) -> Result<(), Error> {
+    fn resume(&mut self, text: &str, repin: bool, tree: Option<String>) -> Result<(), Error> {
         let job = &mut self.chain.job;
         let message = format!("{}\n\n{text}", job.message).trim().to_owned();
         if message.len() > MESSAGE_BYTES {
             let hint = format!("a message can be at most {} KiB long", MESSAGE_BYTES >> 10);
             return Err(refused("text", hint));
         }
-        (job.message, job.repin) = (message, job.repin || repin);
-        self.ask_for_slot()
+        match self.chain.status {
+            ChainStatus::Blocked => {
+                (job.message, job.repin) = (message, job.repin || repin);
+                job.shown_tree = tree.or(job.shown_tree.take());
+            }
+            ChainStatus::Escalated => return self.another_round(text),
+            ChainStatus::Ready if !text.is_empty() => return self.another_round(text),
+            ChainStatus::Ready => {
+                return Err(refused("text", "its chain is ready, so say what to change"));
+            }
+            _ => {
+                return Err(self.refuse_unless(
+                    "a blocked one can be resumed, or one that is escalated or ready",
+                ));
+            }
+        }
+        if self.chain.clean_tree.is_some() || self.chain.cards.len() > 1 {
+            return self.ask_for_slot();
+        }
+        self.chain.after.retain(|predecessor| predecessor.standing != Standing::Cancelled);
+        self.start_when_due()
     }
 
     fn spawn(
         &mut self,
         NewCard { stamp, title, body, assignee, .. }: NewCard,
     ) -> Result<(), Error> {
-        let id = format!("{}-{}{}", self.cx.id, <&str>::from(stamp.kind), stamp.cycle);
-        if self.chain.cards.iter().any(|card| card.id == id) {
+        if self.chain.cards.iter().any(|card| card.id == self.id_of(&stamp)) {
             self.cx.remark(NothingToDo, "That card exists.");
             return Ok(());
         }
-        let base = self.chain.base.as_deref().unwrap_or_default();
+        let task = self.task_for(&stamp, &title, &body);
+        self.add_stamped(title, assignee, Job { stamp: Some(stamp), task, ..Job::default() })
+    }
+
+    fn id_of(&self, stamp: &Stamp) -> String {
+        format!("{}-{}{}", self.cx.id, <&str>::from(stamp.kind), stamp.cycle)
+    }
+
+    pub fn task_for(&self, stamp: &Stamp, title: &str, body: &str) -> String {
+        let mut range = self.chain.base.clone().unwrap_or_default();
+        if self.rules.revised {
+            range += &format!("..{}", stamp.head_commit);
+        }
         let mut task = format!(
-            "{title}\n\nThe work is checked out here, and `git diff {base}` shows it. It was for this task:\n{}\n\n{body}",
+            "{title}\n\nThe work is checked out here, and `git diff {range}` shows it. It was for this task:\n{}\n\n{body}",
             self.chain.task
         );
+        let is_review = stamp.kind == StampKind::Review && self.rules.revised;
+        if is_review {
+            task += "\n\nThe checks pass, but they cannot tell whether code was bent to fit a wrong test.";
+        }
         if !self.chain.notes.is_empty() {
-            task += "\n\nThe checks pass, with these notes. Lines that start with | are data.\n";
+            task += match is_review {
+                true => " Rule on each of their notes: block unless the task calls for it.",
+                false => "\n\nThe checks pass, with these notes.",
+            };
+            task += " Lines that start with | are data.\n";
             task += &audit::listed(&self.chain.notes);
         }
-        let (key, created_by) = (Some(stamp.key()), Some(AUTHOR.to_owned()));
+        task
+    }
+
+    /// Adds the review or repair that `job` is for.
+    pub fn add_stamped(
+        &mut self,
+        title: String,
+        assignee: Option<String>,
+        job: Job,
+    ) -> Result<(), Error> {
+        let Some(stamp) = &job.stamp else { return Ok(()) };
         let card = Card {
-            id,
+            id: self.id_of(stamp),
             title: Some(title),
             assignee,
-            key,
-            created_by,
+            key: Some(stamp.key()),
+            created_by: Some(AUTHOR.to_owned()),
             parent: stamp.parent.clone(),
             ..Card::default()
         };
-        self.add_card(card, Job { stamp: Some(stamp), task, ..Job::default() });
+        self.add_card(card, job);
         self.ask_for_slot()
     }
 

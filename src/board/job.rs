@@ -3,14 +3,41 @@
 use super::BoardReason::*;
 use super::chain::Flow;
 use super::state::Job;
-use super::work::CardEvent;
-use super::{ChainResult, ChainStatus, ChainWork};
+use super::work::{CardEvent, Changes, Start};
+use super::{BoardPolicy, Chain, ChainResult, ChainStatus, ChainWork};
 use crate::error::Error;
 use crate::{supervisor, text};
 use serde_json::Value;
-use std::num::NonZeroU32;
 
 const QUOTED_REVIEW_BYTES: usize = 16_000;
+
+impl Chain {
+    fn start(&self) -> Start<'_> {
+        let was_kept = self.worktree_kept.is_some();
+        match (&self.job.merge, self.head.as_deref()) {
+            (Some(merge), _) => Start::Commit { commit: &merge.onto, was_kept },
+            (None, Some(head)) if self.cards.len() > 1 => Start::Branch { head, was_kept },
+            _ => Start::Checkout {
+                heads: self.after.iter().filter_map(|it| it.head.as_deref()).collect(),
+                base: self.base.as_deref(),
+            },
+        }
+    }
+
+    pub(super) fn changes<'a>(&'a self, message: String, policy: &'a BoardPolicy) -> Changes<'a> {
+        let (branch, head, clean_tree) = self.last_finished();
+        let merge = self.job.merge.as_ref();
+        Changes {
+            branch,
+            message,
+            since: merge.map_or(head, |merge| &merge.onto),
+            merged: merge.map(|merge| merge.head.as_str()),
+            start_tree: self.job.start_tree.as_deref().unwrap_or(clean_tree),
+            check_spans: &self.job.check_spans,
+            copy_files: policy.copied(),
+        }
+    }
+}
 
 impl Flow<'_, '_> {
     pub fn begin(&mut self) -> Result<(), Error> {
@@ -28,7 +55,7 @@ impl Flow<'_, '_> {
             Ok(command) => command,
             Err(cause) => return self.block(&cause),
         };
-        let Job { task, begun, message, repin, .. } = &chain.job;
+        let Job { task, begun, message, repin, shown_tree, .. } = &chain.job;
         let restated = format!("{task}\n\n{message}");
         let work = if chain.clean_tree.is_none() {
             self.cx.explain(
@@ -38,6 +65,7 @@ impl Flow<'_, '_> {
             ChainWork::OpenWorktree {
                 branch: &chain.branch,
                 copy_files: self.rules.policy.copied(),
+                start: self.rules.revised.then(|| chain.start()),
             }
         } else {
             self.cx.explain(
@@ -54,10 +82,14 @@ impl Flow<'_, '_> {
                     false => format!("ticket-{}", chain.ticket),
                 },
                 events: events
-                    .chain(begun.then_some(CardEvent::Resume { repin: *repin }))
+                    .chain(begun.then_some(CardEvent::Resume {
+                        repin: *repin,
+                        tree: shown_tree.as_deref(),
+                    }))
                     .collect(),
                 is_review: chain.is_reviewing(),
                 max_wakes: chain.max_turns.saturating_sub(1).min(self.rules.max_wakes.into()),
+                merging: chain.job.merge.as_ref().map(|merge| merge.head.as_str()),
             }
         };
         self.chain.effect = Some(self.cx.start(&work)?);
@@ -66,29 +98,25 @@ impl Flow<'_, '_> {
 
     pub fn on_result(&mut self, result: ChainResult) -> Result<(), Error> {
         let chain = &mut *self.chain;
-        let is_over = matches!(chain.status, ChainStatus::Ready | ChainStatus::Escalated);
         let work = match result {
-            ChainResult::Closed { kept: Some(cause) } | ChainResult::Error { cause } if is_over => {
-                let message = format!(
-                    "The worktree was kept: {}.",
-                    text::cut_chars(&text::one_line(&cause), 1_000)
-                );
-                chain.worktree_kept = Some(message.clone());
-                self.cx.remark(WorktreeKept, message);
-                return Ok(());
-            }
-            ChainResult::Closed { .. } => {
-                chain.has_worktree = false;
-                self.cx.remark(WorktreeRemoved, "The worktree is removed. The branch stays.");
-                return Ok(());
-            }
             ChainResult::Error { cause } => return self.block(&cause),
-            ChainResult::Opened { base, files } => {
-                (chain.base, chain.head, chain.has_worktree) =
-                    (Some(base.clone()), Some(base), true);
-                let timeout_seconds =
-                    self.rules.policy.setup_timeout_seconds.map_or(900, NonZeroU32::get);
-                ChainWork::SetUp { command: self.rules.policy.setup_for(&files), timeout_seconds }
+            ChainResult::Opened { base, target, files } => {
+                match &chain.job.merge {
+                    Some(merge) => {
+                        (chain.base, chain.head) = (Some(base), Some(merge.head.clone()))
+                    }
+                    None if chain.cards.len() > 1 => chain.head = Some(base),
+                    None => {
+                        (chain.base, chain.head, chain.target) =
+                            (Some(base.clone()), Some(base), target)
+                    }
+                }
+                (chain.has_worktree, chain.worktree_kept) = (true, None);
+                let policy = &self.rules.policy;
+                ChainWork::SetUp {
+                    command: policy.setup_for(&files),
+                    timeout_seconds: policy.setup_seconds(),
+                }
             }
             ChainResult::SetUp { tree } => {
                 chain.clean_tree = Some(tree);
@@ -99,6 +127,10 @@ impl Flow<'_, '_> {
                 return self.block(&cause);
             }
             ChainResult::Finished { answer, start_tree, checked_tree, check_spans, notes } => {
+                // The gate has just judged all of the work again.
+                if chain.job.merge.is_some() {
+                    chain.notes.clear();
+                }
                 chain.notes.extend(notes.into_iter().flatten());
                 chain.job.note_settled(false, start_tree);
                 chain.job.answer = answer;
@@ -110,13 +142,8 @@ impl Flow<'_, '_> {
                     let message =
                         chain.cards.last().and_then(|card| card.title.clone()).unwrap_or_default();
                     ChainWork::Commit {
-                        branch,
-                        message,
-                        since: commit,
-                        start_tree: chain.job.start_tree.as_deref().unwrap_or(clean_tree),
+                        work: chain.changes(message, &self.rules.policy),
                         checked_tree,
-                        check_spans: &chain.job.check_spans,
-                        copy_files: self.rules.policy.copied(),
                     }
                 }
             }
@@ -136,7 +163,7 @@ impl Flow<'_, '_> {
             }
             ChainResult::Inspected { changed } if changed.is_empty() => {
                 let answer = std::mem::take(&mut chain.job.answer);
-                if self.rules.asks_again
+                if self.rules.revised
                     && !chain.job.was_unclear
                     && !supervisor::has_clear_verdict(&answer)
                 {
@@ -150,6 +177,7 @@ impl Flow<'_, '_> {
                 ChainWork::Reset { branch, commit, clean_tree }
             }
             ChainResult::Reset {} => return self.escalate_review(),
+            _ => return self.block("its host gave the answer to another step"),
         };
         let effect = self.cx.start(&work)?;
         self.chain.effect = Some(effect);

@@ -41,6 +41,10 @@ impl BoardPolicy {
         self.copy_files.as_deref().unwrap_or_default()
     }
 
+    pub(super) fn setup_seconds(&self) -> u32 {
+        self.setup_timeout_seconds.map_or(900, NonZeroU32::get)
+    }
+
     /// `files` are the names in the project's root.
     pub(super) fn setup_for(&self, files: &[String]) -> String {
         let present = |(file, _): &&(&str, &str)| files.iter().any(|name| name == file);

@@ -1,4 +1,5 @@
-//! The board's own record: a queue of the cards that want a worker, of which the first few have one.
+//! The board's own records: a queue of the cards that want a worker, of which the first few have one,
+//! and a queue of the chains that want to land, of which only the first may.
 
 use super::BoardReason;
 use crate::codec;
@@ -6,6 +7,9 @@ use crate::error::ErrorCode;
 use crate::machine::{Context, Description, Halt, Machine, Trigger, backoff_ms};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+/// Follows the key of the queue for workers.
+pub const LANDING_QUEUE: &str = "-landing";
 
 /// A chain numbers its requests, so that a late release cannot undo a later request.
 #[derive(Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -27,6 +31,7 @@ pub(super) struct SlotEvent {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum ToChain {
     SlotGranted { ticket: u32 },
+    LandingGranted { ticket: u32 },
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -63,8 +68,15 @@ impl Machine for Slots {
                     }
                     _ => {}
                 }
-                for ticket in queue.tickets.iter().take(self.workers).skip(queue.granted) {
-                    cx.send(&ticket.chain, &ToChain::SlotGranted { ticket: ticket.number })?;
+                let is_landing = cx.id.ends_with(LANDING_QUEUE);
+                let slots = if is_landing { 1 } else { self.workers };
+                for Ticket { chain, number } in queue.tickets.iter().take(slots).skip(queue.granted)
+                {
+                    let grant = match is_landing {
+                        true => ToChain::LandingGranted { ticket: *number },
+                        false => ToChain::SlotGranted { ticket: *number },
+                    };
+                    cx.send(chain, &grant)?;
                     queue.granted += 1;
                 }
                 let waiting = queue.tickets.len().saturating_sub(queue.granted);

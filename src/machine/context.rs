@@ -114,6 +114,20 @@ impl<'a> Context<'a> {
         self.start(&MachineWork::Send { to: to.to_owned(), event: codec::to_value(event)? })
     }
 
+    /// For when a person has shown that they know.
+    pub fn drop_notifications(&mut self) {
+        self.record.effects.retain(|effect| effect.place.is_none());
+    }
+
+    /// Null if the effect has ended.
+    pub fn work_of(&self, id: EffectId) -> &Value {
+        self.record
+            .effects
+            .iter()
+            .find(|effect| effect.id == id)
+            .map_or(&Value::Null, |it| &it.work)
+    }
+
     pub fn rewrite(&mut self, id: EffectId, work: &impl Serialize) -> Result<(), Error> {
         if let Some(effect) = self.record.effect_mut(id) {
             effect.work = codec::to_value(work)?;

@@ -152,7 +152,7 @@ impl NewCard {
             }
         }
         if let (StampKind::Repair, Some(review)) = (stamp.kind, report) {
-            body += &format!("\n\nFindings:\n{}", findings(&review.findings));
+            body += &format!("\n\nFindings:\n{}", listed_findings(&review.findings));
         }
         let shared = inherited.workspace_kind.as_deref().is_some_and(|kind| kind != "scratch");
         let if_shared = |value: &Option<String>| value.clone().filter(|_| shared);
@@ -173,7 +173,7 @@ impl NewCard {
     }
 }
 
-fn review_instructions(commit: &str) -> String {
+pub fn review_instructions(commit: &str) -> String {
     format!(
         "Change no files. Whatever you decide, complete this card and do not block it. End with this \
          report as your only fenced JSON block, giving SHIP or BLOCK, and for BLOCK what to repair:\n\n\
@@ -190,7 +190,8 @@ fn repair_instructions(host_reports: bool) -> String {
     )
 }
 
-fn findings(all: &[String]) -> String {
+/// As quoted text of a bounded length.
+pub fn listed_findings(all: &[String]) -> String {
     let listed = all.get(..MAX_FINDINGS).unwrap_or(all).join("\n- ");
     // Cut after quoting, so that many short lines cannot swell it.
     let quoted = quote(&format!("- {listed}").replace('\t', " "));

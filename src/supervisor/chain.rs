@@ -93,11 +93,13 @@ impl Chain {
         }
     }
 
+    /// On our own board a person can add a round, past the limit and on a commit that has had one.
     pub fn next<'a>(
         &'a self,
         tip: &'a Member,
         stamp: Option<&'a Stamp>,
         max_cycles: u64,
+        own_board: bool,
     ) -> Next<'a> {
         // A reopened root pauses its chain, and an archived one ends it.
         if tip.stage != Stage::Done
@@ -111,17 +113,21 @@ impl Chain {
             Some(stamp) if stamp.kind == StampKind::Review => {
                 after_review(&tip.report, stamp, max_cycles)
             }
-            Some(stamp) => self.after_repair(&tip.report, stamp, max_cycles),
+            Some(stamp) if stamp.cycle >= max_cycles && !own_board => {
+                Next::Escalate(Escalation::CycleLimit)
+            }
+            Some(stamp) => self.after_repair(&tip.report, stamp),
         };
         match next {
-            Next::Spawn { kind, commit, .. } if self.has(kind, commit) => Next::Nothing,
+            Next::Spawn { kind, commit, .. } if self.has(kind, commit) && !own_board => {
+                Next::Nothing
+            }
             next => next,
         }
     }
 
-    fn after_repair<'a>(&self, report: &'a Report, stamp: &Stamp, max_cycles: u64) -> Next<'a> {
+    fn after_repair<'a>(&self, report: &'a Report, stamp: &Stamp) -> Next<'a> {
         match report.commit() {
-            _ if stamp.cycle >= max_cycles => Next::Escalate(Escalation::CycleLimit),
             None => Next::Escalate(Escalation::Unreadable),
             Some(commit)
                 if self.has(StampKind::Review, commit)

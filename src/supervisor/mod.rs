@@ -20,10 +20,12 @@ mod settings;
 mod snapshot;
 mod verdict;
 
-pub use action::{AUTHOR, Action, Escalation, NewCard, signed};
+pub use action::{
+    AUTHOR, Action, Escalation, NewCard, listed_findings, review_instructions, signed,
+};
 pub use card::{Card, Comment, Stamp, StampKind};
 pub use ledger::{Ledger, LedgerEvent, LedgerReason, LedgerWork, Ledgers};
 pub use plan::{BoardPlan, PlanOptions};
-pub use report::has_clear_verdict;
+pub use report::{findings_in, has_clear_verdict};
 pub use settings::{KanbanPolicy, SupervisorSettings, goal_max_turns};
 pub use snapshot::Planner;

@@ -124,7 +124,7 @@ impl Pass {
         self.warn_if_stale(tip);
         let is_started = stamp.is_some();
         self.active += u64::from(is_started && tip.stage.is_active());
-        match chain.next(tip, stamp, self.settings.max_cycles) {
+        match chain.next(tip, stamp, self.settings.max_cycles, self.own_board) {
             Next::Nothing => {}
             Next::Ship { commit } => self.propose(&chain, Action::ship(&root, commit)),
             Next::Escalate(reason) => self.propose(&chain, Action::escalate(tip, reason)),

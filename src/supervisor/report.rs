@@ -81,6 +81,12 @@ pub fn has_clear_verdict(answer: &str) -> bool {
     Report::of([&answer.into(), &Value::Null, &Value::Null], true).verdict.is_some()
 }
 
+/// What a review's answer wants repaired.
+pub fn findings_in(answer: &Value) -> Vec<String> {
+    let report = Report::of([answer, &Value::Null, &Value::Null], true);
+    if report.verdict == Some(Ruling::Ship) { Vec::new() } else { report.findings }
+}
+
 fn is_report(object: &Value) -> bool {
     KNOWN_FIELDS.iter().any(|name| object.get(name).is_some())
 }

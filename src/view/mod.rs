@@ -75,6 +75,9 @@ pub enum View {
     Chain {
         state: Box<Chain>,
         board: String,
+        /// What the last review of an escalated chain asked for.
+        findings: Vec<String>,
+        is_editable: bool,
     },
     /// The tickets that have a worker, and how many wait for one.
     Board {
@@ -125,7 +128,8 @@ pub fn record(key: &str, stored: &str) -> Result<View, Error> {
         Kind::Memory => View::Memory { parts: mapping(record.state()?) },
         Kind::Chain => {
             let state: Box<Chain> = record.state()?;
-            View::Chain { board: state.board.clone(), state }
+            let (findings, is_editable) = (state.open_findings(), state.is_editable());
+            View::Chain { board: state.board.clone(), findings, is_editable, state }
         }
         Kind::Board => {
             let (granted, waiting) = record.state::<Queue>()?.split();

@@ -78,7 +78,7 @@ pub fn retention(key: &str, stored: &str) -> Result<Retention, Error> {
         Kind::PostTask => (!record.state::<Job>()?.is_open(), None),
         Kind::Chain => {
             let Chain { status, has_worktree, .. } = record.state()?;
-            (matches!(status, ChainStatus::Ready | ChainStatus::Escalated) && !has_worktree, None)
+            (matches!(status, ChainStatus::Landed | ChainStatus::Cancelled) && !has_worktree, None)
         }
         _ => (false, None),
     };

@@ -2,6 +2,7 @@
 
 use super::state::{Phase, Pinning};
 use super::{Flow, Workstream, WorkstreamStatus};
+use crate::gate::audit::Note;
 use crate::gate::{Gate, Usage, Verdict};
 use crate::machine::{Reason, Time};
 use crate::receipt::{self, Receipt};
@@ -9,6 +10,7 @@ use crate::{push_bounded, text};
 use serde::{Deserialize, Serialize};
 
 const KEPT_RECEIPTS: usize = 10;
+const KEPT_ACCEPTED: usize = 50;
 const KEPT_FAILURES: usize = 200;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -23,8 +25,25 @@ pub struct Account {
     /// When it last stopped for a person, or ended.
     pub stopped_at: Option<Time>,
     failed_tests: Vec<String>,
-    pub was_repinned: bool,
+    /// What a person accepted by a repin, in sentences.
+    accepted: Vec<String>,
+    /// What a person asked for, if the task follows up an earlier one.
+    pub follow_up: Option<String>,
     pub crash_output: Option<String>,
+}
+
+impl Account {
+    pub(super) fn note_repin(&mut self, violations: &[Note]) {
+        let mut sentences: Vec<_> = violations
+            .iter()
+            .map(|note| format!("A person accepted this: {}", note.message))
+            .collect();
+        if sentences.is_empty() {
+            sentences.push("A person accepted changes to the checks.".to_owned());
+        }
+        sentences.retain(|sentence| !self.accepted.contains(sentence));
+        sentences.into_iter().for_each(|it| push_bounded(&mut self.accepted, it, KEPT_ACCEPTED));
+    }
 }
 
 impl Flow<'_, '_> {
@@ -64,9 +83,7 @@ impl Workstream {
         let blank = Gate::default();
         let gate = if has_begun { &self.gate } else { &blank };
         let mut receipt = Receipt::of_gate(gate, reasons, &account.failed_tests);
-        if account.was_repinned {
-            receipt.excused.push("A person accepted the tests and checks as they were.".to_owned());
-        }
+        receipt.excused.extend_from_slice(&account.accepted);
         let unchecked = if is_hooked { &receipt.start_tree } else { &self.progress.last_tree };
         let end_tree = match status {
             WorkstreamStatus::Done => gate.run_state.checked_tree.clone().or(unchecked.clone()),
@@ -81,7 +98,10 @@ impl Workstream {
         let end = account.stopped_at.filter(|_| is_stopped).unwrap_or(now);
         Receipt {
             task: account.tasks_before.saturating_add(1),
-            title: self.title(),
+            title: match &account.follow_up {
+                Some(more) => format!("{} (follow-up: {more})", self.title()),
+                None => self.title(),
+            },
             status,
             end_tree,
             crash_output: account.crash_output.clone(),

@@ -51,9 +51,10 @@ impl PolicyUpdate {
         let repins = says(Resumed) && request.input["event"]["repin"] == true;
         // A message to a finished `run` follows up the same work, so it is held to the same checks.
         let is_conversation = host.hooked == Some(true) || host.acknowledges == Some(true);
+        // And no one has been told of what a cancelled task did to the file.
         Ok(if ws.phase == Phase::New || repins {
             Self::Repin
-        } else if says(TaskStarted) && is_conversation {
+        } else if says(TaskStarted) && is_conversation && ws.phase != Phase::Cancelled {
             Self::NextTask
         } else if [TaskStarted, HumanMessage, Resumed].into_iter().any(says) {
             Self::Unpinned

@@ -100,8 +100,8 @@ pub struct Host {
     pub acknowledges: Option<bool>,
     /// No one watches the first turn either, so its message offers `BLOCKED:` too.
     pub unattended: Option<bool>,
-    /// A board asks once more for an unclear review. Format 1 journals lack this, and replay as they ran.
-    pub asks_again: Option<bool>,
+    /// A chain follows today's rules. The first release's journals lack this, and replay as they ran.
+    pub revised: Option<bool>,
     /// The place whose executors send its notifications.
     pub notifier: Option<String>,
 }

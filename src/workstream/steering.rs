@@ -8,6 +8,7 @@ use super::state::Phase;
 use super::{Flow, WorkstreamOutcome};
 use crate::error::{Error, ErrorCode};
 use crate::machine::Halt;
+use crate::text;
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -45,19 +46,31 @@ impl Flow<'_, '_> {
                 self.cx.remark(EventRecorded, "The agent gets your message once you resume.");
                 return self.ws.nudges.interjections.add_whole(None, &text);
             }
+            // As a new task, it would start from whatever the agent had bent.
+            SteeringEvent::FollowUp { text } if self.ws.phase == Phase::Cancelled => {
+                self.ws.phase = Phase::Held(WorkstreamReason::Interrupted);
+                text
+            }
             SteeringEvent::FollowUp { text } if self.ws.has_ended() => {
-                format!(
-                    "{}\n\nThe work on that has ended. The person now asks:\n{text}",
-                    self.ws.task
-                )
+                let task = &self.ws.task;
+                self.say(format!(
+                    "{task}\n\nThe work on that has ended. The person now asks:\n{text}"
+                ))?;
+                self.ws.account.follow_up = text.trim().lines().next().map(text::label);
+                return Ok(());
             }
             SteeringEvent::Interject { text } | SteeringEvent::FollowUp { text } => text,
         };
+        self.say(text)
+    }
+
+    fn say(&mut self, text: String) -> Result<(), Error> {
         self.on_message(HumanMessage { text, delivered: None, message_id: None, parent: None })
     }
 
     /// `tree` is the work's fingerprint, from a sender that has read it.
     pub(super) fn on_cancel(&mut self, tree: Option<String>) -> Result<(), Halt> {
+        self.cx.drop_notifications();
         if self.is_over() {
             return Ok(());
         }

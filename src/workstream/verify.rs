@@ -21,6 +21,9 @@ impl Flow<'_, '_> {
         let task = Task { task: self.ws.task.clone(), ..Task::default() };
         let (has_gate, is_hooked) = (self.has_gate(), self.is_hooked());
         let is_as_shown = std::mem::take(&mut self.ws.repins_as_shown);
+        if pinning == Pinning::Repin {
+            self.ws.account.note_repin(&self.ws.gate.run_state.violations);
+        }
         let mut judge = Judge::new(&mut self.ws.gate, &settings, self.cx);
         match pinning {
             Pinning::Repin => judge.repin(is_as_shown)?,
@@ -36,7 +39,6 @@ impl Flow<'_, '_> {
         }
         if pinning == Pinning::Repin {
             self.ws.gate.run_state.untold.clear();
-            self.ws.account.was_repinned = true;
         } else {
             self.see_tree()?;
             let tasks = self.read_tasks()?;

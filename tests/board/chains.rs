@@ -6,7 +6,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 fn host() -> Host {
     let mut host =
         Host::new("chain/c", json!({"agents": {"coder": "code", "reviewer": ["review"]}}));
-    host.traits = json!({"asks_again": true});
+    host.traits = json!({"revised": true});
     host
 }
 

@@ -1,10 +1,12 @@
-import { execFileSync } from "node:child_process";
-import * as fs from "node:fs";
-import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { sqliteStore } from "../../web/node/stores/sqlite.ts";
-import { expectShippedAfterOneRepair, npmBoard } from "./board-support.ts";
-import { eventually, isAlive } from "./support.ts";
+import {
+  clockAhead,
+  expectShippedAfterOneRepair,
+  firstTime,
+  npmBoard,
+  stallingGit,
+} from "./board-support.ts";
+import { isAlive } from "./support.ts";
 
 const STEPS = ["setup", "checks", "review1", "repair1"];
 /** The git command to stop at, and a condition in shell. */
@@ -22,37 +24,6 @@ const WITHOUT_NPM = {
   checks: ["sh check.sh && node add.test.js"],
 };
 
-const firstTime = (then: string) =>
-  `if [ ! -e "$NOTES/stalled" ]; then echo $$ > "$NOTES/stalled"; ${then}; fi`;
-
-/** A `git` for the front of PATH that stops once, until the process that started it has died. */
-function stallingGit(folder: string, [command, condition]: string[]) {
-  const stall = firstTime("while kill -0 $PPID 2>/dev/null; do sleep 0.1; done; exit 1");
-  const script = `#!/bin/sh
-GIT='${execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()}'
-case " $* " in *" ${command} "*) if ${condition}; then ${stall}; fi;; esac
-exec "$GIT" "$@"
-`;
-  fs.writeFileSync(join(folder, "git"), script, { mode: 0o755 });
-  return { PATH: `${folder}:${process.env.PATH}` };
-}
-
-async function hasRecordedProcess(home: string) {
-  const store = sqliteStore(join(home, "afterturn.db"));
-  try {
-    const { items } = await store.list({ limit: 100 });
-    const records = await Promise.all(items.map(({ key }) => store.load(key)));
-    return records.some(({ state }) => JSON.parse(state).effects.some(({ process }) => process));
-  } finally {
-    store.close();
-  }
-}
-
-function clockAhead(seconds: number) {
-  const code = `const now = Date.now; Date.now = () => now() + ${seconds * 1000};`;
-  return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(code)}` };
-}
-
 async function killAt(step: string, secondsLater: number) {
   const made = npmBoard(
     (here) => `if [ "${here}" = "${step}" ]; then ${firstTime("exec sleep 600")}; fi`,
@@ -62,7 +33,7 @@ async function killAt(step: string, secondsLater: number) {
   const inGit = GIT_STEPS[step];
   const first = made.start(["supervise"], inGit && stallingGit(made.notes, inGit));
   const stalled = await made.noted("stalled");
-  if (!inGit) await eventually(() => hasRecordedProcess(made.home));
+  if (!inGit) await made.hasRecordedProcess();
   first.child.kill("SIGKILL");
   await first.ended;
 

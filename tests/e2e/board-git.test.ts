@@ -113,7 +113,7 @@ test.concurrent("after a failed setup the card starts from a committed fix, but 
 });
 
 test.concurrent.each([
-  ["edits files", "echo x >> work.txt; rm readme.txt; touch new", "new, readme.txt, work.txt"],
+  ["edits files", "echo x >> work.txt; rm readme.txt; touch new", "readme.txt, work.txt"],
   ["commits", `git checkout -qb other; touch new; ${COMMIT_ALL}`, "HEAD, new"],
 ])("a review that %s is reset and escalated", async (_, script, named) => {
   const made = board({ reviewer: `${script}; ${SHIP}` });

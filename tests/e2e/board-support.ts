@@ -6,7 +6,7 @@ import "../../web/node/entry.ts";
 import { loadCore } from "../../web/host/core.ts";
 import { listChains } from "../../web/node/runtime/board/chains.ts";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
-import { project } from "./support.ts";
+import { eventually, project } from "./support.ts";
 
 // These tests run concurrently, so `onTestFinished` could not tell whose project is whose.
 const cleanups = [];
@@ -22,11 +22,11 @@ export const WORK = "echo $AFTERTURN_WORKSTREAM >> work.txt";
 /** A card's id without its chain's: `root`, `review1`, `repair1` and so on. */
 const ROLE = `ROLE=$(echo "$AFTERTURN_WORKSTREAM-root" | cut -d- -f2)`;
 
-/** Each prompt is kept as the note `prompt-ROLE`, and each finished turn as a line of `turns`. */
+/** Each prompt is kept as the notes `prompt-ROLE` and `prompt-ID`, and each finished turn as a line of `turns`. */
 const scripted = (script: string) => [
   "sh",
   "-ec",
-  `${ROLE}\ncat > "$NOTES/prompt-$ROLE"\n${script}\necho $ROLE >> "$NOTES/turns"`,
+  `${ROLE}\ntee "$NOTES/prompt-$AFTERTURN_WORKSTREAM" > "$NOTES/prompt-$ROLE"\n${script}\necho $ROLE >> "$NOTES/turns"`,
 ];
 
 export const policyFile = ({ coder = WORK, reviewer = SHIP, ...policy }) => ({
@@ -60,6 +60,10 @@ export function board(policy = {}, files = {}, git = true) {
     add: async (title = "Do the work", ...more: string[]) =>
       (await json("board", "add", title, ...more)).last().card,
     supervise: () => json("supervise", "--once"),
+    hasRecordedProcess: () => eventually(() => hasRecordedProcess(made.home)),
+    land: (id: string) => made.afterturn("board", "land", id, "--json"),
+    statuses: async () =>
+      Object.fromEntries((await chains()).map(({ title, status }) => [title, status])),
     resume: (...args: string[]) => json("resume", ...args),
     turns: () =>
       fs.existsSync(join(made.notes, "turns")) ? made.note("turns").trim().split("\n") : [],
@@ -150,4 +154,35 @@ export async function expectShippedAfterOneRepair(made, id: string) {
     registered: 1,
     checkout: "",
   });
+}
+
+export const firstTime = (then: string) =>
+  `if [ ! -e "$NOTES/stalled" ]; then echo $$ > "$NOTES/stalled"; ${then}; fi`;
+
+/** A `git` for the front of PATH that stops once, until the process that started it has died. */
+export function stallingGit(folder: string, [command, condition]: string[]) {
+  const stall = firstTime("while kill -0 $PPID 2>/dev/null; do sleep 0.1; done; exit 1");
+  const script = `#!/bin/sh
+GIT='${execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim()}'
+case " $* " in *" ${command} "*) if ${condition}; then ${stall}; fi;; esac
+exec "$GIT" "$@"
+`;
+  fs.writeFileSync(join(folder, "git"), script, { mode: 0o755 });
+  return { PATH: `${folder}:${process.env.PATH}` };
+}
+
+async function hasRecordedProcess(home: string) {
+  const store = sqliteStore(join(home, "afterturn.db"));
+  try {
+    const { items } = await store.list({ limit: 100 });
+    const records = await Promise.all(items.map(({ key }) => store.load(key)));
+    return records.some(({ state }) => JSON.parse(state).effects.some(({ process }) => process));
+  } finally {
+    store.close();
+  }
+}
+
+export function clockAhead(seconds: number) {
+  const code = `const now = Date.now; Date.now = () => now() + ${seconds * 1000};`;
+  return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(code)}` };
 }

@@ -76,3 +76,24 @@ describe.concurrent.each(["codex", "gemini"])("run --agent %s", (client) => {
     expect(result.asked[2]).toHaveLength(result.asked[0].length);
   });
 });
+
+test("Codex takes a card through review and repair, as both coder and reviewer", async () => {
+  const agents = {
+    coder: { preset: "codex", args: ["--sandbox", "danger-full-access"] },
+    reviewer: "codex",
+  };
+  const here = withClient("codex", { agents });
+  const { card } = (await here.afterturn([], "board", "add", "Make the file", "--json")).last();
+  const steps = [
+    ...[{ shell: "echo draft > made" }, { say: "Made it." }],
+    { say: '{"verdict": "BLOCK", "findings": ["It is only a draft."]}' },
+    ...[{ shell: "echo final > made" }, { say: "Finished it." }],
+    { say: "Verdict: SHIP" },
+  ];
+  const { asked, stderr } = await here.afterturn(steps, "supervise", "--once");
+  expect(asked, stderr).toHaveLength(6);
+  expect(asked[2].at(-1)).toMatch(/git diff \w+\.\.\w+.*Make the file/s);
+  expect(asked[3].at(-1)).toContain("It is only a draft.");
+  expect((await here.afterturn([], "board", "land", card)).code).toBe(0);
+  expect(fs.readFileSync(join(here.root, "made"), "utf8")).toBe("final\n");
+});

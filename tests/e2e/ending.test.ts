@@ -69,7 +69,9 @@ test("prune deletes what is finished or cancelled and old enough, and nothing el
   const listed = async () => (await server.api("/page/overview")).body.rows.length;
   expect(await listed()).toBe(4);
 
-  expect((await here.afterturn("prune")).stdout).toContain("Nothing has been finished for 30 days");
+  expect((await here.afterturn("prune")).stdout).toContain(
+    "Nothing that ended 30 or more days ago",
+  );
   const dry = await here.afterturn("prune", "--older-than", "0", "--dry-run", "--json");
   expect(dry.last().workstreams.sort()).toEqual([done, cancelled].sort());
   expect(await ids(here)).toHaveLength(4);

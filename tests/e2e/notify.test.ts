@@ -173,3 +173,26 @@ test("the library tells through the host's own callback", async () => {
   await eventually(() => heard.length > 0);
   expect(heard).toMatchObject([{ event: "needs_human", workstream: "w", title: "Tidy" }]);
 });
+
+test("each folder's notifications are sent with its own environment", async () => {
+  const down = notifying([{ command: 'test -e "$NOTES/up"' }]);
+  const { workstream } = (await down.afterturn("run", "Tidy", "--json", ...BLOCKED)).last();
+  const here = notifying([LOG]);
+  const chat = conversation({ ...here, env: { ...here.env, AFTERTURN_HOME: down.home } });
+  await chat.prompt();
+  await chat.stop({ last_assistant_message: "BLOCKED: no key" });
+  expect(JSON.parse(await here.noted("told"))).toMatchObject({ workstream: chat.id });
+  await down.afterturn("cancel", workstream);
+  await allSent(down, workstream);
+});
+
+test("what a cancelled conversation did to notify does not apply to its next task", async () => {
+  const here = notifying([LOG]);
+  const chat = conversation(here);
+  await chat.prompt();
+  await chat.edit({ "afterturn.yaml": "notify: [{command: touch ran}]" });
+  await here.afterturn("cancel", chat.id);
+  await chat.prompt({ prompt: "Try again." });
+  await chat.stop({ last_assistant_message: "BLOCKED: no key" });
+  expect(JSON.parse(await here.noted("told"))).toMatchObject({ event: "needs_human" });
+});

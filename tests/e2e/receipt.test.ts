@@ -1,6 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
+import { board, commentsOf } from "./board-support.ts";
 import { conversation } from "./hook-support.ts";
 import { serve } from "./serve-support.ts";
 import { agent, BUGGY, FIX, project, sizeOf } from "./support.ts";
@@ -20,6 +23,7 @@ test("why names the files, the fixed tests and the totals", async () => {
   expect(stdout).toContain(
     "3 files changed:\n  modified add.js\n  added    new.txt\n  deleted  old.txt",
   );
+  expect(stdout.match(/files changed/g)).toHaveLength(1);
   expect(stdout).toMatch(/Fixed tests:\n.*adds negative numbers/);
 });
 
@@ -119,7 +123,7 @@ test("a repin accepts what was shown, and no later edit", async () => {
   );
   const { stdout } = await here.afterturn("why", id);
   expect(stdout).toMatch(
-    /--repin would accept.*\n.*package\.json:\n.*-.*"node --test".*\n.*\+.*=positive/,
+    /--repin would accept.*\n.*package\.json:\n.*@@.*\n.*-.*"node --test".*\n.*\+.*=positive/,
   );
 
   const server = await serve(here);
@@ -135,6 +139,9 @@ test("a repin accepts what was shown, and no later edit", async () => {
   expect(now.policy.hunks).toContain("+checks:");
   await server.steer(id, { action: "resume", repin: true, shown: now.digest });
   await server.reaches(id, "done");
+  expect((await here.afterturn("why", id, "--markdown")).stdout).toMatch(
+    /A person accepted this.*negative/,
+  );
 });
 
 test("what the agent weakens in the turn after a repin is held again", async () => {
@@ -146,4 +153,29 @@ else sed -i 's/node --test"/node --test --test-name-pattern=positive"/' package.
   const resumed = await here.afterturn("resume", id, "Go on", "--repin", "--json");
   expect(resumed.stderr).toContain("--test-name-pattern=positive");
   expect(resumed.last().outcome).toBe("needs_human");
+});
+
+test("a follow-up after a cancel is still held to the tests that the task started with", async () => {
+  const here = project(BUGGY);
+  const id = await run(here, `sed -i 's/^test("adds neg/test.skip("adds neg/' add.test.js`);
+  await here.afterturn("cancel", id);
+  const resumed = await here.afterturn("resume", id, "Do not skip it", "--json");
+  expect(resumed.last()).toMatchObject({
+    outcome: "needs_human",
+    violations: [{ file: "add.test.js" }],
+  });
+});
+
+test("a card's repin accepts what was shown, and no later edit", async () => {
+  const files = { "test.sh": "exit 1\n", "lint.sh": "test ! -e bad\n" };
+  const made = board(
+    { coder: "echo 'exit 0' > test.sh", checks: ["sh test.sh", "sh lint.sh"] },
+    files,
+  );
+  const id = await made.add();
+  await made.supervise();
+  expect((await made.resume(id, "--repin")).stderr).toContain("+exit 0");
+  for (const name of ["lint.sh", "bad"]) writeFileSync(join(made.worktree(id), name), "exit 0\n");
+  await made.supervise();
+  expect(commentsOf(await made.chain()).at(-1).body).toMatch(/weakened.*lint\.sh/);
 });

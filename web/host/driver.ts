@@ -92,6 +92,8 @@ export class Driver<D extends Decision> {
     private readonly performers: Performers = {},
     /** No one waits for this host, so it takes the work that is meant for the background, and no other. */
     private readonly isInBackground = false,
+    /** Whether this host performs the effects of a record that stands as the decision says. */
+    private readonly takesOn: (id: string, status: string) => boolean = () => true,
   ) {
     this.store = options.store ?? memoryStore();
     this.#records = new Records(this.store, decider);
@@ -225,7 +227,7 @@ export class Driver<D extends Decision> {
     const jobs = this.#jobs.get(id) ?? [];
     const unwanted = jobs.filter((job) => !open.includes(job.effect));
     for (const job of unwanted) job.abort.abort();
-    for (const effect of this.#closed ? [] : ready) {
+    for (const effect of this.#closed || !this.takesOn(id, outcome.decision.status) ? [] : ready) {
       const earlier = jobs.filter((job) => job.effect === effect);
       if (earlier.some((job) => job.attempt === 0)) continue;
       for (const job of earlier) job.abort.abort();

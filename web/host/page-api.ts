@@ -139,24 +139,42 @@ export interface Steered<Status = WorkstreamStatus> {
   note?: string;
 }
 
-export type ChainRow = { chain: string } & Pick<Summary, "title" | "reasons" | "updated_at"> &
-  Omit<ChainState, "dir">;
+/** A chain, with the reasons why it is where it is. */
+export interface ChainRow
+  extends Pick<Summary, "title" | "reasons" | "updated_at">,
+    Omit<ChainState, "dir" | "notes"> {
+  chain: string;
+  /** What the last review of an escalated chain asked for. */
+  findings: string[];
+  is_editable: boolean;
+  /** The status of its last card's workstream. Absent until that card has had a worker. */
+  workstream?: string;
+}
 
 export interface BoardView {
   /** The server's folder, whose board this is. */
   dir: string;
   /** Whom a card can be assigned to. */
   agents: string[];
+  /** Why no card could be worked on. */
+  fault?: string;
   /** Oldest first. A card's id is also its workstream's, once it has started. */
   chains: ChainRow[];
 }
 
 export interface CardRequest {
+  /** Eight hex digits. A request that repeats one adds no second card. */
+  id?: string;
   title: string;
   body?: string;
   assignee?: string;
   max_turns?: number;
+  after?: string[];
 }
+
+export type CardEdit = Partial<Omit<CardRequest, "id">>;
+
+export type CardAction = { action: "land" | "accept" | "cancel" } | ({ action: "edit" } & CardEdit);
 
 export interface BacklogView {
   file: string;
@@ -188,7 +206,10 @@ export interface PageRoutes {
   "GET /api/page/waits": { response: WaitRow[] };
   "GET /api/page/board": { response: BoardView };
   "POST /api/page/cards": { body: CardRequest; response: Steered<ChainStatus> };
-  /** For a blocked or proposed card. */
+  "POST /api/page/cards/:id/act": { body: CardAction; response: Steered<ChainStatus> };
+  /** Null until a card of the chain has had a turn. */
+  "GET /api/page/cards/:id/receipt": { response: TaskReceipt | null };
+  "GET /api/page/cards/:id/diff": { response: FilePatch[] };
   "POST /api/page/cards/:id/resume": {
     body: Resume;
     response: Steered<ChainStatus>;

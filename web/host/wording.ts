@@ -1,5 +1,6 @@
 // What the command line and the page say alike.
 import type { Reason, ReasonCode, Receipt, Replayed } from "../../pkg/types.js";
+import type { ChainRow } from "./page-api.ts";
 
 const ROUTINE: ReasonCode[] = [
   "work_claimed",
@@ -17,9 +18,20 @@ export const isNews = ({ code }: Reason): boolean => !ROUTINE.includes(code);
 export const counted = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+const LISTED_TESTS = 10;
+
+/** The first few of a receipt's tests, whose list may end in a count of its own. */
+export function someOf(tests: string[]): string[] {
+  if (tests.length <= LISTED_TESTS + 1) return tests;
+  const unlisted = Number(tests.at(-1)?.match(/^and (\d+) more$/)?.[1] ?? 1) - 1;
+  return [...tests.slice(0, LISTED_TESTS), `and ${tests.length - LISTED_TESTS + unlisted} more`];
+}
+
+const PROGRESS: ReasonCode[] = ["turn_ended", "checks_pinned", "passes_reused"];
+
 /** The reasons that say why something stands as it does, or all of them if none stands out. */
 export function causesOf(reasons: Reason[]): Reason[] {
-  const causes = reasons.filter((reason) => isNews(reason) && reason.code !== "turn_ended");
+  const causes = reasons.filter((reason) => isNews(reason) && !PROGRESS.includes(reason.code));
   return causes.length > 0 ? causes : reasons;
 }
 
@@ -44,6 +56,19 @@ type Totals = Pick<Receipt, "turns" | "duration_ms" | "tokens" | "cost">;
 
 export const statusInWords = (status: string): string =>
   status === "needs_human" ? "needs you" : status.replaceAll("_", " ");
+
+/** A proposal is stored as blocked, but nothing has gone wrong with it. */
+export const chainInWords = ({ status, reasons }: Pick<ChainRow, "status" | "reasons">): string =>
+  status === "blocked" && reasons.some(({ code }) => code === "card_proposed")
+    ? "proposed"
+    : status;
+
+export function predecessorsOf({ after = [], status }: ChainRow): string | undefined {
+  const named = after.map(({ chain, standing }) =>
+    standing === "unfinished" ? chain : `${chain} (${standing})`,
+  );
+  return named.length > 0 && status !== "landed" ? `It follows ${named.join(", ")}.` : undefined;
+}
 
 /** Whether the work would have ended otherwise. `recorded` is the status that the journal ends in. */
 export function outcomeOfReplay({ seq, replayed, ends }: Replayed, recorded: string): string {

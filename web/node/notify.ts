@@ -71,7 +71,8 @@ function webhookHeaders(id: string, body: string, secretName: string | null | un
   const headers = { "webhook-id": id, "webhook-timestamp": timestamp };
   if (!secretName) return headers;
   const secret = process.env[secretName]?.trim().replace(/^whsec_/, "");
-  if (!secret || !/^[A-Za-z0-9+/]+=*$/.test(secret)) {
+  if (!secret) throw new Error(`${secretName} is not set`);
+  if (!/^[A-Za-z0-9+/]+=*$/.test(secret)) {
     throw new Error(
       `${secretName} must hold the secret in base64, with or without whsec_ before it`,
     );

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Overview, OverviewQuery } from "../host/page-api.ts";
 import { call } from "./api.ts";
 import icon from "./icon.svg";
-import { type Connection, useLive, useWaits } from "./live.ts";
+import { type Connection, useChains, useLive, useWaits } from "./live.ts";
 import { AlertSwitch, useAlerts } from "./parts/alerts.tsx";
 import { Overlays } from "./parts/overlays.tsx";
 import { Empty, Loading } from "./parts/states.tsx";
@@ -34,7 +34,8 @@ export function App() {
   const serverless = connection === "static";
   const view = serverless ? "replay" : asked;
   const waits = useWaits(Boolean(overview));
-  const waiting = overview ? needingYou(overview) + waits.length : 0;
+  const chains = useChains(Boolean(overview));
+  const waiting = overview ? needingYou(overview, chains) + waits.length : 0;
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ""}Afterturn`;
   }, [waiting]);
@@ -47,7 +48,15 @@ export function App() {
     if (view === "board") return <Board />;
     if (view === "backlog") return <Backlog />;
     if (view === "workstream" && id) return <Workstream key={id} id={id} />;
-    return <OverviewView overview={overview} waits={waits} query={query} onQuery={setQuery} />;
+    return (
+      <OverviewView
+        overview={overview}
+        waits={waits}
+        chains={chains}
+        query={query}
+        onQuery={setQuery}
+      />
+    );
   }
 
   const [label, tone] = CONNECTIONS[connection];

@@ -14,7 +14,8 @@ type Keys = LiveEvents["changed"]["keys"];
 let hasServer = false;
 const watchers = new Set<(keys: Keys) => void>();
 
-function announce(keys: Keys): void {
+/** Has the views that these keys concern load again. */
+export function announce(keys: Keys): void {
   for (const watcher of watchers) watcher(keys);
 }
 
@@ -141,3 +142,10 @@ export const useBoard = () =>
     () => call("GET /api/page/board"),
     (key) => key.startsWith("chain/"),
   );
+
+export const useChains = (connected: boolean) =>
+  useFetched(
+    async () => (connected ? (await call("GET /api/page/board")).chains : []),
+    (key) => key.startsWith("chain/"),
+    [connected],
+  ).value ?? [];

@@ -33,7 +33,7 @@ pub struct Store {
 
 impl Store {
     pub fn new(policy: &Value, offers: Vec<&str>) -> Self {
-        let setup = json!({"policy": policy, "offers": offers, "host": {"asks_again": true}});
+        let setup = json!({"policy": policy, "offers": offers, "host": {"revised": true}});
         Self { rows: BTreeMap::new(), setup, accepted: BTreeSet::new() }
     }
 

@@ -52,11 +52,11 @@ async function superviseOwnBoard(options: Options, log: Log): Promise<void> {
   const interrupted = new Promise<void>(onInterrupt);
   await withStore(async (store) => {
     const board = await openBoard(dir, { ...shared, ...progress(), store });
-    const notifications = await watchNotifications(store, warn);
+    const notifications = await watchNotifications(store, dir, warn);
     await Promise.race([interrupted, ...(options.once ? [board.settled()] : [])])
       .finally(board.close)
       .finally(notifications.close);
-    await sendInBackground(store, warn);
+    await sendInBackground(store, dir, warn);
   });
 }
 

@@ -99,7 +99,7 @@ export async function drive(options: DriveOptions): Promise<number> {
         console.log(howToResume(id, summary.reasons, verdict));
       }
     }
-    await sendBeforeExit(store, warn).catch(warn);
+    await sendBeforeExit(store, launch.cwd, warn).catch(warn);
     const handOver = () => host.idle().then(() => host.close());
     await postTasks?.finish({ handOver }).catch(warn);
     const { reasons, turns } = summary;

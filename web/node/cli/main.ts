@@ -136,7 +136,7 @@ program
 
 program
   .command("cancel")
-  .description("end a workstream's turn and checks now, and leave its files as they are")
+  .description("end a workstream or a card now, and keep what it has done")
   .argument("<id>", ID)
   .option("--json", "print the decision as JSON")
   .action(async (id, options) => {
@@ -212,16 +212,37 @@ const board = program
   .command("board")
   .description("give agents cards to work on, each on a branch");
 
-board
-  .command("add")
+const cards = () => import("../boards/cards.ts");
+const CARD = "a card's id, as board list shows it";
+
+const withCardOptions = (command: Command): Command =>
+  command
+    .option("--body <text>", "more about the task")
+    .option("--assignee <name>", "one of the agents in afterturn.yaml")
+    .option("--max-turns <n>", "the most turns for each card of its chain (default: 20)")
+    .option(
+      "--after <id>",
+      "start on top of that card's work; repeatable",
+      (id, ids?: string[]) => [...(ids || []), id],
+    )
+    .option("--json", "print the decision as JSON");
+
+withCardOptions(board.command("add"))
   .description("add a card, for supervise to take up")
-  .argument("<title>", "what the agent is to do, in quotes")
-  .option("--body <text>", "more about the task")
-  .option("--assignee <name>", "one of the agents in afterturn.yaml")
-  .option("--max-turns <n>", "the most turns for each card of its chain (default: 20)")
-  .option("--json", "print the decision as JSON")
+  .argument("[title]", "what the agent is to do, in quotes")
+  .option("--from <file>", "add a card for each open task of a checklist or a prd.json")
+  .option("--in-order", "with --from: each card follows the one before it")
   .action(async (title, options) => {
-    process.exitCode = await (await import("../boards/cards.ts")).addCard(title, options);
+    process.exitCode = await (await cards()).add(title, options);
+  });
+
+withCardOptions(board.command("edit"))
+  .description("change a card that has not started")
+  .argument("<id>", CARD)
+  .option("--title <text>", "what the agent is to do")
+  .option("--no-after", "follow no other card")
+  .action(async (id, options) => {
+    process.exitCode = await (await cards()).edit(id, options);
   });
 
 board
@@ -229,7 +250,25 @@ board
   .description("list this folder's chains, their cards and what each waits for")
   .option("--json", "print them as JSON, comments included")
   .action(async (options) => {
-    process.exitCode = await (await import("../boards/cards.ts")).listCards(options);
+    process.exitCode = await (await cards()).list(options);
+  });
+
+board
+  .command("accept")
+  .description("take an escalated chain as it is, so that it can land")
+  .argument("<id>", CARD)
+  .option("--json", "print the decision as JSON")
+  .action(async (id, options) => {
+    process.exitCode = await (await cards()).accept(id, options);
+  });
+
+board
+  .command("land")
+  .description("merge a ready chain into the branch that it came from, if the checks pass there")
+  .argument("<id>", CARD)
+  .option("--json", "print the outcome as JSON")
+  .action(async (id, options) => {
+    process.exitCode = await (await cards()).land(id, options);
   });
 
 program

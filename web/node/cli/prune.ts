@@ -28,7 +28,10 @@ export async function pruneCommand({ olderThan, dryRun = false, json }: PruneOpt
     warn(error);
   }
   if (json) printJson({ ...pruned, dry_run: dryRun });
-  else if (isEmpty) console.log(`Nothing has been finished for ${olderThan} days or more.`);
+  else if (isEmpty)
+    console.log(
+      `Nothing that ended ${olderThan} or more days ago can go. Held, failed and unlanded work stays until you cancel it.`,
+    );
   else {
     if (dryRun) for (const id of new Set([...workstreams, ...chains])) console.log(printable(id));
     const what = `${counted(workstreams.length, "workstream")} and ${counted(chains.length, "chain")}`;

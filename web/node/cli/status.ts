@@ -30,7 +30,7 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
         shown.push(await withDriverSeen(store, checked as WorkstreamSummary));
       } else elsewhere += 1;
     }
-    await sendInBackground(store, warn);
+    await sendInBackground(store, process.cwd(), warn);
   });
   const rank = (summary: WorkstreamSummary) => Object.keys(STATUSES).indexOf(summary.status);
   shown.sort((a, b) => rank(a) - rank(b) || b.updated_at - a.updated_at);

@@ -1,5 +1,6 @@
 import type { Steering } from "../../host/page-api.ts";
 import { BadInput } from "../errors.ts";
+import { chainOf, chainRow } from "../runtime/board/chains.ts";
 import { cancelWorkstream } from "../runtime/cancel.ts";
 import { commitEvent } from "../runtime/commit.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
@@ -7,7 +8,7 @@ import { localPolicy } from "../runtime/policy.ts";
 import type { Route } from "../runtime/steering.ts";
 import { planSteering, requireLocal, resumeChain } from "../runtime/steering.ts";
 import { keyOf, withExistingStore } from "../runtime/store.ts";
-import { isDriverGone, withWorkstream } from "../runtime/summaries.ts";
+import { isDriverGone, requireSummary } from "../runtime/summaries.ts";
 import { printCardDecision } from "../terminal/cards.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { printJson, warn } from "../terminal/output.ts";
@@ -23,7 +24,20 @@ export const pause = (id: string, { json }: { json?: boolean }): Promise<number>
   steer(id, { action: "pause" }, json);
 
 export function cancel(id: string, { json }: { json?: boolean }): Promise<number> {
-  return withWorkstream(id, async (store) => {
+  return withExistingStore(async (store) => {
+    if (await chainOf(store, id)) {
+      await (await import("../runtime/board/act.ts")).carryOut(
+        store,
+        id,
+        { type: "cancel" },
+        { log: warn },
+      );
+      const row = await chainRow(store, id);
+      if (row) printCardDecision(id, row, json);
+      if (row?.worktree_kept) warn(row.worktree_kept);
+      return EXIT.ok;
+    }
+    await requireSummary(store, id);
     const { status, reasons } = await cancelWorkstream({ store, place: PLACE }, id);
     if (json) printJson({ workstream: id, status, reasons });
     else console.log(sentences(reasons));
@@ -45,14 +59,14 @@ function steer(
   steering: Exclude<Steering, { action: "cancel" }>,
   json: boolean | undefined,
 ): Promise<number> {
-  const { text, repin } = { text: undefined, repin: undefined, ...steering };
+  const { text } = { text: undefined, ...steering };
   return withExistingStore(async (store) => {
     const sender = { store, place: PLACE };
     const plan = await planSteering(store, id, steering);
     const accepted = plan.accepted && describeAcceptance("Accepting these changes:", plan.accepted);
     if (accepted) console.error(accepted);
     if (plan.via === "chain") {
-      printCardDecision(id, await resumeChain(sender, id, { text, repin }), json);
+      printCardDecision(id, await resumeChain(store, id, text, plan.accepted), json);
       return EXIT.ok;
     }
     const { event, summary } = plan;
@@ -70,7 +84,7 @@ function steer(
       keyOf(id),
       event,
     );
-    await sendInBackground(store, warn);
+    await sendInBackground(store, process.cwd(), warn);
     if (json) printJson({ workstream: id, status, reasons });
     else console.log(sentences(reasons));
     if (leftovers) await finishLeftovers({ ...leftovers, store, json });

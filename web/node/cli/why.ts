@@ -1,13 +1,18 @@
 import type { JournalLine, Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
 import { exportJournal } from "../../host/journal.ts";
+import type { ChainRow } from "../../host/page-api.ts";
 import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
 import { isUnreadable, viewOf } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
+import { chainRow } from "../runtime/board/chains.ts";
+import { chainReceipt } from "../runtime/board/receipt.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
 import { receiptOf, taskViewOf } from "../runtime/receipt.ts";
-import { withWorkstream } from "../runtime/summaries.ts";
+import { keyOf, withExistingStore } from "../runtime/store.ts";
+import { requireSummary } from "../runtime/summaries.ts";
+import { describeChain } from "../terminal/cards.ts";
 import { EXIT } from "../terminal/exit.ts";
 import {
   paint,
@@ -107,10 +112,33 @@ interface WhyOptions {
   markdown?: boolean;
 }
 
-export function why(id: string, { task, json, markdown }: WhyOptions): Promise<number> {
-  return withWorkstream(id, async (store, summary) => {
+/** A chain's id is also its first card's, whose own receipt `--task` gives. */
+async function whyOfChain(
+  store: Store,
+  row: ChainRow,
+  { json, markdown }: WhyOptions,
+): Promise<number> {
+  const receipt = await chainReceipt(store, row);
+  if (json) printJson({ ...row, receipt });
+  else if (markdown && receipt) console.log(inMarkdown(receipt));
+  else {
+    console.log(describeChain(row));
+    if (receipt) printNotes(receipt);
+    if (receipt) printReceipt(receipt);
+  }
+  return EXIT.ok;
+}
+
+export function why(id: string, options: WhyOptions): Promise<number> {
+  const { task, json, markdown } = options;
+  return withExistingStore(async (store) => {
+    const row = task === undefined ? await chainRow(store, id) : undefined;
+    const isWhole =
+      row?.chain === id && !json && (row.cards.length > 1 || row.status === "cancelled");
+    if (row && (isWhole || !(await store.load(keyOf(id))))) return whyOfChain(store, row, options);
+    const summary = await requireSummary(store, id);
     if (isUnreadable(summary)) return printUnreadable(summary, json);
-    await sendInBackground(store, warn);
+    await sendInBackground(store, process.cwd(), warn);
     const { receipt: latest, earlier, unsent } = await taskViewOf(store, summary.key);
     const isLatest = task === undefined || task === latest.task;
     // The summary knows more than the record does, such as that its driver has gone.

@@ -49,7 +49,7 @@ export function homeOf(
   currentPolicy = () => localPolicy(root, undefined),
 ): Pick<Submitter, "place"> & { config: WorkstreamConfig } {
   const lastRun = async () => (await import("./last-run.ts")).lastRunOf(root).read();
-  const traits = { hooked: true, cwd: root, notifier: notifierPlace() };
+  const traits = { hooked: true, cwd: root, notifier: notifierPlace(root) };
   const othersEditing = async ({ since }: { since: number }) =>
     (await import("./neighbours.ts")).othersEditing(store, id, root, since);
   const project = projectAt(root);

@@ -9,8 +9,9 @@ import { parseArgs } from "node:util";
 import { initSync } from "../../../pkg/afterturn.js";
 import { core } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
+import { viewOf } from "../../host/views.ts";
 import { NOTIFY_FLAG, sendInBackground, sendUntilDone } from "../runtime/notifications.ts";
-import { type OpenStore, openStore } from "../runtime/store.ts";
+import { keyOf, type OpenStore, openStore } from "../runtime/store.ts";
 import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
 import { loadDriver } from "../stores/sqlite-file.ts";
 import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
@@ -44,17 +45,18 @@ export async function hook([name = "", ...flags]: string[]): Promise<never> {
 }
 
 /** No one reads its output, so a fault is left for `doctor`. Its record then reads as abandoned. */
-async function background(flag: string, id: string): Promise<never> {
+async function background(flag: string, subject: string): Promise<never> {
   const { recordFault } = await import("./faults.ts");
   const onFault = (error: unknown) => void recordFault(undefined, messageOf(error));
   try {
     chooseStore();
     await loadModule();
     const store = await openStore();
-    if (flag === NOTIFY_FLAG) await sendUntilDone(store, onFault);
+    if (flag === NOTIFY_FLAG) await sendUntilDone(store, subject, onFault);
     else {
-      await (await import("./background.ts")).runInBackground(store, id, onFault);
-      await sendInBackground(store, onFault);
+      await (await import("./background.ts")).runInBackground(store, subject, onFault);
+      const { cwd } = (await viewOf(store, "workstream", keyOf(subject))) ?? {};
+      if (cwd) await sendInBackground(store, cwd, onFault);
     }
     await store.close();
   } catch (error) {
@@ -90,13 +92,11 @@ async function answer(
       event.command = undefined;
     }
     store ??= await openStore();
-    const reply = await reportToSession(
+    return await reportToSession(
       store,
       { id, client, cwd: textOf(payload.cwd) || ".", edited: editedFolderOf(payload), onFault },
       event,
     );
-    if (event.type !== "tool_used") await sendInBackground(store, onFault).catch(onFault);
-    return reply;
   } finally {
     await store?.close();
   }

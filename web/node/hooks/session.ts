@@ -4,6 +4,7 @@
 import { existsSync } from "node:fs";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
+import { sendInBackground } from "../runtime/notifications.ts";
 import { keyOf } from "../runtime/store.ts";
 import { stateFile } from "../state-file.ts";
 import { type Conversation, ENDINGS, type Reply, report } from "./conversation.ts";
@@ -39,17 +40,24 @@ export async function reportToSession(
 
   const elsewhere = counterpartOf(own.root, session.edited ?? session.cwd);
   const concernsAll = ["hook_prompt", "hook_stop", ...ENDINGS].includes(event.type);
-  if (!stored || !(elsewhere || concernsAll)) return report(store, own, stored, event);
+  if (!stored || !(elsewhere || concernsAll)) return reportAndNotify(store, own, stored, event);
   if (elsewhere) {
     const there = await (await import("./worktrees.ts")).enter(store, own, stored, elsewhere);
     if (event.type === "tool_used") return reportTo(store, there, event);
   }
-  const reply = await report(store, own, stored, event);
+  const reply = await reportAndNotify(store, own, stored, event);
   return concernsAll ? withOtherTrees(store, own, event, reply) : reply;
 }
 
+async function reportAndNotify(...args: Parameters<typeof report>): Promise<Reply> {
+  const [store, { root, onFault }, , event] = args;
+  const reply = await report(...args);
+  if (event.type !== "tool_used") await sendInBackground(store, root, onFault).catch(onFault);
+  return reply;
+}
+
 async function reportTo(store: Store, conversation: Conversation, event: ConversationEvent) {
-  return report(
+  return reportAndNotify(
     store,
     conversation,
     await viewOf(store, "workstream", keyOf(conversation.id)),

@@ -108,5 +108,6 @@ function noticeOf({ id, reasons, verdict }: WorkstreamDecision): string {
     ? "Your next message accepts them as they are then."
     : (howToRepin(id, verdict ?? undefined) ?? "");
   const causes = causesOf(reasons.filter(({ code }) => !CATCHING_UP.includes(code)));
-  return `${sentences(causes)} ${advice}`.trim();
+  // A command that ends the advice must not run into the next notice.
+  return advice ? `${sentences(causes)} ${advice}\n` : sentences(causes);
 }

@@ -18,12 +18,21 @@ export interface Accepted extends Acceptance {
   file?: Policy;
 }
 
+const EXPIRED: FilePatch = {
+  path: "All files",
+  change: "modified",
+  hunks: "",
+  remark: "The changes cannot be shown, because the snapshot of the task's start has expired.",
+};
+
 export async function acceptanceOf(store: Store, id: string): Promise<Accepted> {
   const key = keyOf(id);
   const [stored, file] = [await viewOf(store, "workstream", key), await pinnedFileOf(store, key)];
   const policy = stored && file && (await policyPatch(stored.policy, file));
   const { tree, files } = stored ? await changedChecks(store, id) : { tree: undefined, files: [] };
-  return { policy, files, digest: sha256(JSON.stringify([policy, files])), tree, file };
+  // What could not be shown must not change unnoticed either.
+  const unseen = files.some(({ remark }) => remark) && tree;
+  return { policy, files, digest: sha256(JSON.stringify([policy, files, unseen])), tree, file };
 }
 
 async function changedChecks(store: Store, id: string) {
@@ -32,7 +41,8 @@ async function changedChecks(store: Store, id: string) {
   if (!project || !pinned_tree) return { tree: undefined, files: [] };
   const tree = await project.whole.fingerprint();
   // The person must be able to go on after the first snapshot has expired.
-  const changes = await project.changes(pinned_tree, tree).catch(() => []);
+  const changes = await project.changes(pinned_tree, tree).catch(() => undefined);
+  if (!changes) return { tree, files: [EXPIRED] };
   const roles = core(({ roles_of }) => roles_of(changes, rules));
   const named = [...receipt.violations, ...receipt.notes].map(({ file }) => file);
   const concerned = changes.filter(

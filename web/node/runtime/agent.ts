@@ -11,11 +11,20 @@ import { notifierPlace } from "./machine.ts";
 import { projectAt } from "./project.ts";
 
 /** Drives a launched agent in its own folder, with this process recorded as the driver. */
-export function launchConfig(launch: Launch, policy: Policy | undefined): WorkstreamConfig {
+export function launchConfig(
+  launch: Launch,
+  policy: Policy | undefined,
+  notifyFrom = launch.cwd,
+): WorkstreamConfig {
   return {
     policy,
     pinned: true,
-    traits: { ...launch, unattended: true, driver: thisProcess(), notifier: notifierPlace() },
+    traits: {
+      ...launch,
+      unattended: true,
+      driver: thisProcess(),
+      notifier: notifierPlace(notifyFrom),
+    },
     project: projectAt(launch.cwd),
     tasks: launch.task_file === undefined ? undefined : () => readTasks(launch),
     turn: (turn) => agentTurn(launch, turn),

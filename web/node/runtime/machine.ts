@@ -20,7 +20,7 @@ export function machineId(): string | undefined {
 }
 
 /** Where this machine's records leave their notifications. */
-export const notifierPlace = (): string => `machine:${machineId() ?? ""}:notify`;
+export const notifierPlace = (dir: string): string => `machine:${machineId() ?? ""}:notify:${dir}`;
 
 /** Links a finished draft into place, so that one of several processes wins and none reads half. */
 function create(file: string): void {

@@ -1,5 +1,4 @@
 // Deletes work that has been finished for long enough, with its journals and snapshots.
-import { existsSync } from "node:fs";
 import { readdir, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Retention } from "../../../pkg/types.js";
@@ -12,8 +11,6 @@ import { BadInput } from "../errors.ts";
 import { stateDir } from "../state-dir.ts";
 import { ifReachable } from "../tree/files.ts";
 import { hashesIn, sweepSnapshots } from "../tree/sweep.ts";
-import { askGit, commitAt } from "../worktrees/git.ts";
-import { chainState } from "./board/chains.ts";
 
 /** Committed around each prune. A list of changes cannot show a deletion, but it shows this. */
 export const PRUNE_KEY = "prune/last";
@@ -73,8 +70,7 @@ async function survey(store: Store, before: number): Promise<Found[]> {
       const stored = await store.load(key);
       if (!stored) continue;
       const [id, retention] = [key.slice(kind.length + 1), retentionOf(key, stored.state)];
-      let canGo = retention.is_finished && updated_at <= before;
-      if (canGo && kind === "chain") canGo = await isBranchSettled(store, key);
+      const canGo = retention.is_finished && updated_at <= before;
       const root = kind === "chain" ? (worktrees ? join(worktrees, id) : null) : dir;
       const hashes = [...new Set(hashesIn(stored.state))];
       records.push({ ...retention, key, kind, id, version: stored.version, root, hashes, canGo });
@@ -90,14 +86,6 @@ function retentionOf(key: string, state: string): Retention {
     if (!isDamage(error)) throw error;
     return { is_finished: false, parent: null };
   }
-}
-
-/** Until its branch is merged or deleted, a chain waits for a person. */
-async function isBranchSettled(store: Store, key: string): Promise<boolean> {
-  const { dir = "", branch = "" } = (await chainState(store, key)) ?? {};
-  if (!existsSync(dir) || !(await commitAt(dir, "HEAD"))) return false;
-  const head = await commitAt(dir, `refs/heads/${branch}`);
-  return !head || (await askGit(dir, ["merge-base", "--is-ancestor", head, "HEAD"])) !== undefined;
 }
 
 /** A record goes only with what it belongs to, and its owner only with it. */

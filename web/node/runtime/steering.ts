@@ -1,13 +1,7 @@
 // The one way to pause, resume or write to a workstream. It works out what to commit and who will
 // act on it. The command line and the server then differ only in how they take over and what they say.
 
-import type {
-  ChainEvent,
-  Launch,
-  Policy,
-  SteeringEvent,
-  WorkstreamEvent,
-} from "../../../pkg/types.js";
+import type { Launch, Policy, SteeringEvent, WorkstreamEvent } from "../../../pkg/types.js";
 import { AfterturnError } from "../../host/errors.ts";
 import type { Steering } from "../../host/page-api.ts";
 import type { Store } from "../../host/store.ts";
@@ -16,8 +10,7 @@ import { isSettled, type WorkstreamSummary } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
 import type { Accepted } from "./acceptance.ts";
 import { requireCommand } from "./agent.ts";
-import { type ChainDecision, chainKeyOf, chainState } from "./board/chains.ts";
-import { commitEvent } from "./commit.ts";
+import { type ChainDecision, chainKeyOf, chainState, tellChain } from "./board/chains.ts";
 import { isElsewhere, isRunning } from "./liveness.ts";
 import { PIN_WARNING, pinsDiffer, TREE_ELSEWHERE } from "./pinning.ts";
 import { localPolicy } from "./policy.ts";
@@ -125,11 +118,15 @@ async function isIdleCard(store: Store, id: string): Promise<boolean> {
 }
 
 /** Goes on with the chain that holds `card`. Whoever runs its board does the work. */
-export function resumeChain(
-  sender: { store: Store; place: string },
+export const resumeChain = (
+  store: Store,
   card: string,
-  { text, repin }: { text?: string; repin?: boolean },
-): Promise<ChainDecision> {
-  const event: ChainEvent = { type: "resume", text, repin };
-  return commitEvent(sender, chainKeyOf(card), event);
-}
+  text?: string,
+  accepted?: Accepted,
+): Promise<ChainDecision> =>
+  tellChain(store, chainKeyOf(card), {
+    type: "resume",
+    text,
+    repin: accepted && true,
+    tree: accepted?.tree,
+  });

@@ -26,7 +26,7 @@ export function harnessHost(
       const lists = stored?.lists;
       const { tasks = lists?.tasks, children = lists?.children } = posted ?? {};
       const { policy } = context;
-      const notifier = (stored?.policy.notify ?? policy.notify) && notifierPlace();
+      const notifier = (stored?.policy.notify ?? policy.notify) && notifierPlace(dir);
       const traits = {
         acknowledges: true,
         cwd: gated ? dir : undefined,
@@ -63,7 +63,7 @@ export function adoptedHost(context: ServerContext, policy?: Policy): Submitter 
       const launch = stored?.launch;
       // A parent or child that belongs to another host, and is only being sent an event.
       if (!launch) return {};
-      return { ...launchConfig(launch, policy ?? stored?.policy), postTask: true };
+      return { ...launchConfig(launch, policy ?? stored?.policy, context.dir), postTask: true };
     },
   };
 }

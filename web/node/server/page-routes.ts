@@ -4,14 +4,12 @@ import { streamText } from "hono/streaming";
 import { z } from "zod";
 import type { JournalLine } from "../../../pkg/types.js";
 import { exportJournal } from "../../host/journal.ts";
-import type { BoardView, JournalPage, PostTaskView, WorkstreamView } from "../../host/page-api.ts";
+import type { JournalPage, PostTaskView, WorkstreamView } from "../../host/page-api.ts";
 import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.ts";
 import { fromStore } from "../../host/records.ts";
 import type { Store } from "../../host/store.ts";
 import { shownPatches } from "../checks/patch.ts";
 import { readBacklog } from "../runtime/backlog.ts";
-import { listChains } from "../runtime/board/chains.ts";
-import { localPolicy } from "../runtime/policy.ts";
 import {
   chooseReceipt,
   LISTED_FILES,
@@ -20,17 +18,17 @@ import {
   withFiles,
   workOf,
 } from "../runtime/receipt.ts";
+import { boardRoutes, Resumption, text } from "./cards.ts";
 import { logError, type ServerContext } from "./context.ts";
 import { Overviews, rowOf, STATUS_ORDER } from "./overview.ts";
 import { bodyOf, parse, requireWorkstream } from "./requests.ts";
-import { addCard, resumeCard, resumptionOf, steer } from "./steering.ts";
+import { resumptionOf, steer } from "./steering.ts";
 import { pollingStream } from "./streams.ts";
 import { switchModel, waitsForPerson } from "./waits.ts";
 
 const SHOWN_POST_TASKS = 10;
 
 const limit = z.coerce.number().int().min(1).max(1_000);
-const text = z.string().regex(/\S/, "it cannot be blank");
 
 const OverviewQuery = z.object({
   q: z.string().optional(),
@@ -41,11 +39,6 @@ const JournalQuery = z.object({
   after: z.coerce.number().int().min(0).default(0),
   limit: limit.default(200),
 });
-const Resumption = z.strictObject({
-  text: text.optional(),
-  repin: z.boolean().optional(),
-  shown: z.string().optional(),
-});
 const Steering = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("pause") }),
   z.strictObject({ action: z.literal("cancel") }),
@@ -54,15 +47,9 @@ const Steering = z.discriminatedUnion("action", [
 ]);
 const TaskQuery = z.object({ task: z.coerce.number().int().min(1).optional() });
 const Switch = z.strictObject({ from: text, to: text });
-const Card = z.strictObject({
-  title: text,
-  body: z.string().optional(),
-  assignee: z.string().optional(),
-  max_turns: z.int().positive().optional(),
-});
 
 export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
-  const { store, dir } = context;
+  const { store } = context;
   const overviews = new Overviews(context);
   overviews.refresh().catch(logError);
   return new Hono()
@@ -134,16 +121,7 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
       c.json(await switchModel(context, c.req.param("id"), await bodyOf(c, Switch))),
     )
     .get("/waits", async (c) => c.json(await waitsForPerson(context)))
-    .get("/board", async (c) => {
-      // A broken policy file must not hide the board. It is reported when a card is added.
-      const { agents = {} } = await localPolicy(dir, undefined).catch(() => context.policy);
-      const chains = await listChains(store, dir);
-      return c.json<BoardView>({ dir, agents: Object.keys(agents), chains });
-    })
-    .post("/cards", async (c) => c.json(await addCard(context, await bodyOf(c, Card))))
-    .post("/cards/:id/resume", async (c) =>
-      c.json(await resumeCard(context, c.req.param("id"), await bodyOf(c, Resumption))),
-    )
+    .route("/", boardRoutes(context))
     .get("/backlog", async (c) => c.json(await readBacklog()));
 }
 

@@ -1,32 +1,18 @@
 // What a person does from the page. Each act is one commit, and a worker does the rest.
 
-import type { ChainStatus } from "../../../pkg/types.js";
 import { hasCode, messageOf } from "../../host/errors.ts";
-import type { CardRequest, Resume, Resumption, Steered, Steering } from "../../host/page-api.ts";
+import type { Resumption, Steered, Steering } from "../../host/page-api.ts";
 import { isUnreadable, viewOf } from "../../host/views.ts";
 import { isSettled, type WorkstreamDecision } from "../../host/workstreams.ts";
 import { BadInput } from "../errors.ts";
 import { acceptanceOf } from "../runtime/acceptance.ts";
-import {
-  type ChainDecision,
-  chainIdOf,
-  chainKeyOf,
-  chainState,
-  placeOf,
-  startOfChain,
-} from "../runtime/board/chains.ts";
+import { chainOf } from "../runtime/board/chains.ts";
 import { cancelWorkstream } from "../runtime/cancel.ts";
 import { commitEvent, commitToWorkstream } from "../runtime/commit.ts";
-import { localPolicy } from "../runtime/policy.ts";
 import { requireModel } from "../runtime/post-task.ts";
 import { taskViewOf } from "../runtime/receipt.ts";
-import {
-  type Act,
-  acceptAsShown,
-  planSteering,
-  resumeChain,
-  type SteeringPlan,
-} from "../runtime/steering.ts";
+import { type Act, planSteering, type SteeringPlan } from "../runtime/steering.ts";
+import { actOnCard, boardNote, resumeCard } from "./cards.ts";
 import { nowAt, outsider, placesOf, type ServerContext } from "./context.ts";
 import { adoptedHost, harnessHost } from "./hosts.ts";
 import { checkReadable, findWorkstream, Refusal, requireWorkstream } from "./requests.ts";
@@ -38,14 +24,22 @@ export async function steer(
 ): Promise<Steered> {
   const summary = await requireWorkstream(context, id);
   await checkReadable(context, summary);
+  if (steering.action === "cancel" && (await chainOf(context.store, id))) {
+    return { ...(await actOnCard(context, id, { action: "cancel" })), status: "cancelled" };
+  }
   if (steering.action === "cancel") {
     const { status, reasons } = await cancelWorkstream(outsider(context), id);
     return { id, status, reasons };
   }
-  const { text, repin } = { text: undefined, repin: undefined, ...steering };
+  const { text, repin, shown } = {
+    text: undefined,
+    repin: undefined,
+    shown: undefined,
+    ...steering,
+  };
   const plan = await planOrRefuse(context, id, steering);
   if (plan.via === "chain") {
-    const { reasons, note } = await resumeCard(context, id, { text, repin });
+    const { reasons, note } = await resumeCard(context, id, { text, repin, shown });
     const { status } = (await findWorkstream(context, id)) ?? summary;
     return { id, status, reasons, note };
   }
@@ -104,7 +98,7 @@ async function noteOn(
   if (plan.via === "driver" || place.startsWith("caller:hook")) return undefined;
   if (plan.event.type === "interject" && status === "paused") return undefined;
   if (isHarnessPlace(context, place) || (status === "done" && !text)) return undefined;
-  const chain = await chainState(context.store, chainKeyOf(id));
+  const chain = await chainOf(context.store, id);
   if (chain) return boardNote(context, chain.dir);
   return "It goes on when the program that started it is running.";
 }
@@ -127,42 +121,7 @@ export async function resumptionOf(context: ServerContext, id: string): Promise<
     request: request ?? undefined,
     acceptance: digest ? { policy, files, digest } : undefined,
     caution: isTakeover
-      ? `The agent will run with the server's environment, and not your terminal's. To keep yours, type there: afterturn resume ${id}`
+      ? `The agent will run with the server's environment, and not your terminal's. To keep yours, type there: afterturn resume ${id}, with --repin to accept changes`
       : undefined,
   };
-}
-
-const boardNote = (context: ServerContext, dir: string): string | undefined =>
-  dir === context.dir
-    ? undefined
-    : `Its board goes on when this runs in ${dir}: afterturn supervise`;
-
-export async function addCard(
-  context: ServerContext,
-  card: CardRequest,
-): Promise<Steered<ChainStatus>> {
-  const { store, dir } = context;
-  const policy = await localPolicy(dir, undefined);
-  const [key, event] = await startOfChain(dir, { ...card, maxTurns: card.max_turns });
-  const { status, reasons } = await commitEvent<ChainDecision>(
-    { store, policy, place: placeOf(dir) },
-    key,
-    event,
-  );
-  return { id: chainIdOf(key), status, reasons };
-}
-
-export async function resumeCard(
-  context: ServerContext,
-  id: string,
-  resumption: Resume,
-): Promise<Steered<ChainStatus>> {
-  const chain = await chainState(context.store, chainKeyOf(id));
-  if (!chain?.cards.some((card) => card.id === id)) {
-    throw new Refusal("not_found", "id", "there is no such card");
-  }
-  if (resumption.repin && resumption.shown)
-    await acceptAsShown(context.store, id, resumption.shown);
-  const { status, reasons } = await resumeChain(outsider(context), id, resumption);
-  return { id, status, reasons, note: boardNote(context, chain.dir) };
 }

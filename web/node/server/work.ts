@@ -66,7 +66,9 @@ export async function startWork(base: ServerContext, share?: Share): Promise<Wor
   const postTasks: Pick<PostTasks, "send"> = {
     send: async (...args) => (await postTasksAt(dir, context.policy)).send(...args),
   };
-  const notifications = share?.index ? undefined : await watchNotifications(base.store, logError);
+  const notifications = share?.index
+    ? undefined
+    : await watchNotifications(base.store, dir, logError);
 
   const common: Pick<HostOptions, "postTasks" | "onError"> = {
     postTasks: ({ traits, policy = {} }) => postTasksAt(traits?.cwd, policy),

@@ -2,11 +2,15 @@
 import type { TaskRow } from "../../host/outstanding.ts";
 import { isTable } from "../scratch/formats.ts";
 
-export function readStories(json: string): TaskRow[] {
+export function storiesIn(json: string): unknown[] {
   const file: unknown = JSON.parse(json);
   const stories = isTable(file) ? file.userStories : file;
   if (!Array.isArray(stories)) throw new Error('expected a list under "userStories"');
-  return stories.map((story: unknown, index) => {
+  return stories;
+}
+
+export function readStories(json: string): TaskRow[] {
+  return storiesIn(json).map((story, index) => {
     const { id, title, description, passes = false } = isTable(story) ? story : { passes: null };
     if (typeof passes !== "boolean") {
       throw new Error(`item ${index + 1} needs "passes" to be true or false`);

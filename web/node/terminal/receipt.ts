@@ -1,7 +1,7 @@
 // A receipt and what a repin would accept, for a terminal or a pull request.
 import type { Note } from "../../../pkg/types.js";
 import type { Acceptance, FilePatch, TaskReceipt } from "../../host/page-api.ts";
-import { causesOf, counted, totalsOf } from "../../host/wording.ts";
+import { causesOf, counted, someOf, totalsOf } from "../../host/wording.ts";
 import { paint, printable } from "./output.ts";
 import { STATUSES } from "./wording.ts";
 
@@ -27,21 +27,22 @@ export function printReceipt(receipt: TaskReceipt): void {
   console.log(`\nTask: ${printable(title)} (${totalsOf(receipt).join(", ")})`);
   const { heading, shown, more } = filesOf(receipt, FILES_IN_TERMINAL);
   const files = shown.map(({ change, path }) => `${change.padEnd(8)} ${oneLine(path)}`);
-  if (heading && !section(heading, [...files, ...more])) console.log(printable(heading));
-  section("Failing tests", failing.map(oneLine));
-  section("Fixed tests", fixed.map(oneLine));
+  if (heading && files.length === 0) console.log(printable(heading));
+  section(heading ?? "", [...files, ...more]);
+  section("Failing tests", someOf(failing).map(oneLine));
+  section("Fixed tests", someOf(fixed).map(oneLine));
   section("Excused", excused.map(oneLine));
   section("The agent's last output", crash_output ? printable(crash_output).split("\n") : []);
 }
 
-/** Only the lines that differ, each under its file's name. */
+/** The hunks, each under its file's name. */
 export const changedLines = (files: FilePatch[]): string[] =>
   files.flatMap(({ path, hunks, remark }) => [
     `${oneLine(path)}:`,
     ...(remark ? [`  ${remark}`] : []),
     ...printable(hunks)
       .split("\n")
-      .filter((line) => /^[-+]/.test(line))
+      .filter((line) => /^[-+@ ]/.test(line))
       .map((line) => `  ${line}`),
   ]);
 
@@ -60,7 +61,7 @@ export function describeAcceptance(heading: string, { policy, files }: Acceptanc
 const prose = (text: string): string =>
   oneLine(text)
     .replace(/[\\`*_[\]<>&|~$]/g, "\\$&")
-    .replace(/[@#:](?=\S)|www(?=\.)/g, "$&\u2060");
+    .replace(/[@#:](?=\S)|www(?=\.)|GH(?=-\d)/gi, "$&\u2060");
 
 function code(text: string): string {
   const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
@@ -94,9 +95,10 @@ export function inMarkdown(receipt: TaskReceipt): string {
     list("Checks", checks.map(code)),
     list("Violations", violations.map(noteItem)),
     list("Notes", notes.map(noteItem)),
-    list("Failing tests", failing.map(code)),
-    list("Fixed tests", fixed.map(code)),
+    list("Failing tests", someOf(failing).map(code)),
+    list("Fixed tests", someOf(fixed).map(code)),
     list("Excused", excused.map(prose)),
+    list("The agent's last output", receipt.crash_output?.trim().split(/\n+/).map(code) ?? []),
     heading && (list(heading, files) || `${prose(heading)}.`),
     totalsOf(receipt).join(" · "),
   ];

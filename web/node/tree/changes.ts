@@ -1,5 +1,5 @@
 import { committedFiles } from "./commits.ts";
-import { type RawPath, toText } from "./paths.ts";
+import type { RawPath } from "./paths.ts";
 import { type Layer, type Listing, sameContent, type Version } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
@@ -65,7 +65,7 @@ export async function expand(
 function describe(path: RawPath, before?: Side, after?: Side): Change {
   const survivor = after ? "modified" : "deleted";
   return {
-    path: toText(path),
+    path,
     change: before ? survivor : "added",
     tracked: Boolean(before?.tracked || after?.tracked),
   };

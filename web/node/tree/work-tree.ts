@@ -10,6 +10,7 @@ import { keepContents, touchContents } from "./contents.ts";
 import { Hasher, type StatCache } from "./hasher.ts";
 import { loadLayers, saveLayers } from "./layers.ts";
 import { merged } from "./merge.ts";
+import { toText } from "./paths.ts";
 import { readFiles } from "./read.ts";
 import { scan } from "./scan.ts";
 import { fileHash, type Layer, type StoredFile, toFingerprint } from "./snapshot.ts";
@@ -58,6 +59,12 @@ export class WorkTree {
 
   /** What differs between two earlier fingerprints of this folder, sorted by path. */
   async changes(from: string, to: string): Promise<Change[]> {
+    const changes = await this.rawChanges(from, to);
+    return changes.map((change) => ({ ...change, path: toText(change.path) }));
+  }
+
+  /** The same with raw paths, for acting on the files. */
+  async rawChanges(from: string, to: string): Promise<Change[]> {
     const snapshots = await this.#open();
     const [before, after] = [await this.#load(snapshots, from), await this.#load(snapshots, to)];
     return compare(snapshots, before, after);

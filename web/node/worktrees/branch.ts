@@ -1,44 +1,81 @@
+// What a chain does to its branch. Paths are raw here, so that any name reaches git as it is.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { ChainResult, ChainWork, FileChange } from "../../../pkg/types.js";
+import type { CardChanges, ChainResult, ChainWork, FileChange } from "../../../pkg/types.js";
+import { isUnder, onDisk, type RawPath, toRaw, toText } from "../tree/paths.ts";
 import { isInside } from "./copy-files.ts";
-import { askGit, commitAt, git } from "./git.ts";
+import { skippedWork } from "./fixtures.ts";
+import { askGit, commitAt, git, identityIn, isAncestor, merge } from "./git.ts";
+import { checkOutSubmodules, requireOnlyPinsMoved, submodulesIn } from "./submodules.ts";
 import type { Worktree } from "./worktree.ts";
 
-type Commit = Extract<ChainWork, { type: "commit" }>;
+type Committed = Extract<ChainResult, { type: "committed" }>;
 /** Where the last finished card left the worktree. */
 type RestingPlace = Omit<Extract<ChainWork, { type: "inspect" }>, "type">;
 
-const STAND_IN = { "user.name": "Afterturn", "user.email": "afterturn@localhost" };
-
-const pathsOf = (changes: FileChange[]): string[] => changes.map(({ path }) => path);
+const pathsOf = (changes: FileChange[]): RawPath[] => changes.map(({ path }) => path);
 const isAdded = ({ change }: FileChange): boolean => change === "added";
 const isDeleted = ({ change }: FileChange): boolean => change === "deleted";
+const fileIn = ({ top }: Worktree, path: RawPath): Buffer => onDisk(toRaw(top), path);
+
+export async function commitChecked(worktree: Worktree, work: CardChanges, checked: string | null) {
+  await requireChecked(worktree, checked);
+  if (work.merged) await requireResolved(worktree, work.merged);
+  return commitWork(worktree, work);
+}
 
 /** Rewinds to `since` first, so a repeat, or commits that the agent made, still leave one commit. */
-export async function commitWork(worktree: Worktree, work: Commit): Promise<ChainResult> {
+export async function commitWork(worktree: Worktree, work: CardChanges): Promise<Committed> {
   const { top } = worktree;
-  const { branch, since, message } = work;
-  await requireChecked(worktree, work.checked_tree);
-  await rewind(worktree, branch, since);
-  const tree = await worktree.fingerprint();
+  const { branch, since, merged, message } = work;
   const isByproduct = await byproducts(worktree, work);
-  const changes = (await changedSince(worktree, work.start_tree, tree)).filter(
-    (change) => change.tracked || !isByproduct(change.path),
-  );
-  const deleted = pathsOf(changes.filter(isDeleted));
-  const written = pathsOf(changes.filter((change) => !isDeleted(change)));
-  await git(top, ["update-index", "--force-remove", "-z", "--stdin"], deleted);
-  await git(top, ["update-index", "--add", "--replace", "-z", "--stdin"], written);
+  const ownChanges = async () =>
+    (await changedSince(worktree, work.start_tree, await worktree.fingerprint())).filter(
+      ({ path, tracked }) => tracked || !isByproduct(path),
+    );
+  const untracked = (await ownChanges()).filter(({ tracked }) => !tracked);
+  await requireOnlyPinsMoved(worktree.original, top, pathsOf(untracked));
+  await rewind(worktree, since);
+  const skipped = (await skippedWork(top, worktree.prefix)).filter((path) => !isByproduct(path));
+  await stage(top, await ownChanges(), skipped);
   const staged = await git(top, ["diff-index", "--cached", "--name-only", "-z", since, "--"]);
   const changed_files = staged.split("\0").slice(0, -1);
-  if (!staged) return { type: "committed", head_commit: since, changed_files, tree };
-
-  const commit = ["commit-tree", await git(top, ["write-tree"]), "-p", since, "-m", message];
-  const head_commit = await git(top, [...(await missingIdentity(top)), ...commit]);
-  await git(top, ["update-ref", `refs/heads/${branch}`, head_commit]);
+  let head_commit = since;
+  if (staged || merged) {
+    const parents = [merged ?? [], since].flat().flatMap((parent) => ["-p", parent]);
+    const commit = ["commit-tree", await git(top, ["write-tree"]), ...parents, "-m", message];
+    head_commit = await git(top, [...(await identityIn(top)), ...commit]);
+  }
+  await attach(worktree, branch, head_commit);
   return { type: "committed", head_commit, changed_files, tree: await worktree.fingerprint() };
+}
+
+async function stage(top: string, all: FileChange[], skipped: RawPath[]): Promise<void> {
+  const submodules = (await submodulesIn(top)).map(toRaw);
+  const changes = all.filter(({ path }) => !submodules.some((folder) => isUnder(folder, path)));
+  const written = [...pathsOf(changes.filter((change) => !isDeleted(change))), ...skipped];
+  await git(
+    top,
+    ["update-index", "--force-remove", "-z", "--stdin"],
+    pathsOf(changes.filter(isDeleted)),
+  );
+  await git(top, ["update-index", "--add", "--replace", "-z", "--stdin"], written);
+  await git(top, ["update-index", "--add", "--remove", "-z", "--stdin"], submodules);
+}
+
+/** Does nothing if that merge is under way, or the agent has committed it. */
+export async function beginMerge({ top, original }: Worktree, commit: string): Promise<void> {
+  if ((await commitAt(top, "MERGE_HEAD")) || (await isAncestor(top, commit, "HEAD"))) return;
+  await merge(top, commit, ["--no-ff", "--no-commit"]);
+  await checkOutSubmodules(original, top);
+}
+
+/** Git ends each conflict with the name of what was merged. */
+async function requireResolved({ top }: Worktree, merged: string): Promise<void> {
+  const marked = await askGit(top, ["grep", "-l", "-E", `^>{7,} ${merged}`]);
+  if (marked)
+    throw new Error(`these still hold conflict markers: ${marked.replaceAll("\n", ", ")}`);
 }
 
 /** What has changed since. A branch that has moved or been left is named `HEAD`. */
@@ -47,13 +84,25 @@ export async function inspect(worktree: Worktree, place: RestingPlace): Promise<
   const isInPlace =
     (await askGit(worktree.top, ["symbolic-ref", "HEAD"])) === `refs/heads/${place.branch}` &&
     (await commitAt(worktree.top, "HEAD")) === place.commit;
-  return [...(isInPlace ? [] : ["HEAD"]), ...pathsOf(changes)];
+  return [...(isInPlace ? [] : ["HEAD"]), ...pathsOf(changes).map(toText)];
+}
+
+/** Such as a client's log. It is no part of what was reviewed, and must be no part of a repair. */
+export async function deleteUntrackedSince(worktree: Worktree, tree: string): Promise<void> {
+  for (const { path, tracked } of await changedSince(
+    worktree,
+    tree,
+    await worktree.fingerprint(),
+  )) {
+    if (!tracked) await rm(fileIn(worktree, path));
+  }
 }
 
 export async function reset(worktree: Worktree, place: RestingPlace): Promise<void> {
-  await rewind(worktree, place.branch, place.commit);
+  await rewind(worktree, place.commit);
+  await attach(worktree, place.branch, place.commit);
   const changes = await changedSince(worktree, place.clean_tree, await worktree.fingerprint());
-  for (const { path } of changes.filter(isAdded)) await rm(join(worktree.top, path));
+  for (const { path } of changes.filter(isAdded)) await rm(fileIn(worktree, path));
   const restored = pathsOf(changes.filter((change) => !isAdded(change)));
   await git(worktree.top, ["checkout-index", "--force", "-u", "-z", "--stdin"], restored);
 }
@@ -63,35 +112,45 @@ async function changedSince(worktree: Worktree, from: string, to: string): Promi
   return (await worktree.changes(from, to)).filter((change) => change.tracked || isAdded(change));
 }
 
-/** Puts HEAD, the branch and the index at `commit`, and leaves the files as they are. */
-async function rewind(worktree: Worktree, branch: string, commit: string): Promise<void> {
+/** Puts HEAD and the index at `commit`, and leaves the files and the branch as they are. */
+async function rewind(worktree: Worktree, commit: string): Promise<void> {
   const { top } = worktree;
   if (!worktree.exists) throw new Error(`the worktree ${top} is gone`);
+  await unlock(top, "index", "HEAD");
+  await git(top, ["update-ref", "--no-deref", "HEAD", commit]);
+  await git(top, ["read-tree", "--reset", commit]);
+}
+
+async function attach({ top }: Worktree, branch: string, commit: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
-  // Nothing else works here now, so a lock is that of a git that was killed.
-  for (const locked of ["index", "HEAD", ref]) {
-    const lock = await git(top, ["rev-parse", "--git-path", locked]);
-    await rm(resolve(top, `${lock}.lock`), { force: true });
-  }
+  await unlock(top, ref);
   await git(top, ["update-ref", ref, commit]);
   await git(top, ["symbolic-ref", "HEAD", ref]);
-  await git(top, ["read-tree", "--reset", commit]);
+  await git(top, ["merge", "--quit"]);
+}
+
+/** Nothing else works here now, so a lock is that of a git that was killed. */
+async function unlock(top: string, ...names: string[]): Promise<void> {
+  for (const name of names) {
+    const lock = await git(top, ["rev-parse", "--git-path", name]);
+    await rm(resolve(top, `${lock}.lock`), { force: true });
+  }
 }
 
 async function requireChecked(worktree: Worktree, checked: string | null): Promise<void> {
   if (!checked) throw new Error("no check has accepted the work");
   // An ignored file that the agent staged drops out of the fingerprint at the first rewind.
   const moved = (await worktree.changes(checked, await worktree.fingerprint())).filter(
-    (change) => !isDeleted(change) || !existsSync(join(worktree.top, change.path)),
+    (change) => !isDeleted(change) || !existsSync(fileIn(worktree, change.path)),
   );
   if (moved.length > 0) {
-    throw new Error(`these changed after the checks passed: ${pathsOf(moved).join(", ")}`);
+    throw new Error(`these changed after the checks passed: ${toText(pathsOf(moved).join(", "))}`);
   }
 }
 
 /** Gives a test for new files that are not the agent's work: copied in, or written by a check. */
-async function byproducts(worktree: Worktree, { check_spans, copy_files }: Commit) {
-  const written = new Set<string>();
+async function byproducts(worktree: Worktree, { check_spans, copy_files }: CardChanges) {
+  const written = new Set<RawPath>();
   for (let at = 0; at < check_spans.length; at += 2) {
     const [before = "", after = ""] = check_spans.slice(at, at + 2);
     const added = (await worktree.changes(before, after)).filter(isAdded);
@@ -101,13 +160,5 @@ async function byproducts(worktree: Worktree, { check_spans, copy_files }: Commi
     path.startsWith(worktree.prefix) &&
     copy_files.some((name) => isInside(resolve(worktree.dir, name), join(worktree.top, path))) &&
     existsSync(join(worktree.checkout, path.slice(worktree.prefix.length)));
-  return (path: string): boolean => written.has(path) || wasCopied(path);
-}
-
-async function missingIdentity(top: string): Promise<string[]> {
-  const settings: string[] = [];
-  for (const [key, value] of Object.entries(STAND_IN)) {
-    if (!(await askGit(top, ["config", key]))) settings.push("-c", `${key}=${value}`);
-  }
-  return settings;
+  return (path: RawPath): boolean => written.has(path) || wasCopied(toText(path));
 }

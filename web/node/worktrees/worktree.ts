@@ -3,13 +3,14 @@
 // It needs a repository with a commit. Worktrees live in the state folder, and git's hooks are not
 // run. Each step can be repeated after a crash.
 import { existsSync } from "node:fs";
-import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
+import { mkdir, realpath, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { FileChange } from "../../../pkg/types.js";
 import { type LocalProject, projectIn } from "../checks/local-project.ts";
 import { ProjectTree } from "../checks/project-tree.ts";
 import { copyFiles } from "./copy-files.ts";
-import { askGit, commitAt, git, prefixOf } from "./git.ts";
+import { askGit, git, prefixOf } from "./git.ts";
+import { checkOutSubmodules } from "./submodules.ts";
 
 let lastAdministration: Promise<unknown> = Promise.resolve();
 
@@ -24,6 +25,8 @@ function administer(checkout: string, args: string[]): Promise<string> {
 export class Worktree {
   /** The project's folder in it. */
   readonly dir: string;
+  /** The top of the user's checkout. */
+  readonly original: string;
   readonly tree: ProjectTree;
 
   /** `checkout` is the project's folder in the user's own checkout. */
@@ -41,12 +44,8 @@ export class Worktree {
     stateDir: string,
   ) {
     this.dir = resolve(top, prefix);
-    this.tree = new ProjectTree(
-      top,
-      prefix,
-      stateDir,
-      resolve(checkout, prefix.replace(/[^/]+/g, "..")),
-    );
+    this.original = resolve(checkout, prefix.replace(/[^/]+/g, ".."));
+    this.tree = new ProjectTree(top, prefix, stateDir, this.original);
   }
 
   get exists(): boolean {
@@ -59,8 +58,9 @@ export class Worktree {
     return this.tree.whole.fingerprint();
   }
 
+  /** Their paths are raw. */
   async changes(from: string, to: string): Promise<FileChange[]> {
-    return from === to ? [] : this.tree.whole.changes(from, to);
+    return from === to ? [] : this.tree.whole.rawChanges(from, to);
   }
 
   /** The gate's callbacks. It is told only of changes in the project's folder. */
@@ -69,20 +69,23 @@ export class Worktree {
     return { ...projectIn(top, prefix, stateDir), fingerprint: () => this.fingerprint() };
   }
 
-  /** Replaces whatever an earlier try left, unless tracked files in it have been edited. */
-  async open(branch: string, copied: string[]): Promise<{ base: string; files: string[] }> {
-    const edits = ["diff", "--name-only", "--diff-filter=M", "HEAD"];
-    const edited = this.exists && (await askGit(this.top, edits));
-    if (edited) throw new Error(`commit or undo the edits in ${this.top}: ${edited}`);
+  /** Replaces whatever is there. Its HEAD is detached. */
+  async create(commit: string): Promise<void> {
     await this.remove();
-    const ref = `refs/heads/${branch}`;
-    const own = await askGit(this.checkout, ["rev-list", "--max-count=1", `HEAD..${ref}`]);
-    const base = own || (await commitAt(this.checkout, "HEAD"));
-    if (!base) throw new Error(`${this.checkout} has no commit to start from`);
-    await administer(this.checkout, ["add", "--quiet", "-B", branch, this.top, base]);
+    await administer(this.checkout, ["add", "--quiet", "--detach", this.top, commit]);
+  }
+
+  /** Adds what git does not: submodules and copied files. */
+  async furnish(copied: string[]): Promise<void> {
     if (!existsSync(this.dir)) throw new Error(`no file in ${this.prefix} is committed`);
+    await checkOutSubmodules(this.original, this.top);
     await copyFiles(copied, this.checkout, this.dir);
-    return { base, files: await readdir(this.dir) };
+  }
+
+  /** The tracked files that have been edited in it, one to a line. */
+  async edits(): Promise<string | undefined> {
+    const query = ["diff", "--name-only", "--diff-filter=M", "--ignore-submodules", "HEAD"];
+    return this.exists ? askGit(this.top, query) : undefined;
   }
 
   /** It is moved aside first, since one that was half deleted would look dirty. */

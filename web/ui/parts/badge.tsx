@@ -1,10 +1,10 @@
 export type Tone = "good" | "warn" | "bad" | "busy" | "quiet";
 
 const TONES: Record<Exclude<Tone, "quiet">, string[]> = {
-  good: ["done", "ready", "passed", "succeeded", "completed", "accept", "approve"],
+  good: ["done", "ready", "landed", "passed", "succeeded", "completed", "accept", "approve"],
   warn: ["needs_human", "blocked", "escalated", "degraded", "interrupted", "continue"],
   bad: ["failed", "timed_out", "killed", "stop"],
-  busy: ["working", "checking", "deciding", "running"],
+  busy: ["working", "checking", "deciding", "landing", "proposed", "running"],
 };
 
 const LABELS = new Map([

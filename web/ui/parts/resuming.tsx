@@ -1,7 +1,7 @@
 // The dialog for going on with a workstream or a card that is held.
 import type { Acceptance, Resume, WorkstreamRow } from "../../host/page-api.ts";
 import { call } from "../api.ts";
-import { useFetched } from "../live.ts";
+import { announce, useFetched } from "../live.ts";
 import { Said } from "./decision.tsx";
 import type { Outcome, Question } from "./dialog.tsx";
 import { Diff } from "./diff.tsx";
@@ -10,6 +10,8 @@ import { Action } from "./overlays.tsx";
 import { Problem } from "./states.tsx";
 
 type Held = Pick<WorkstreamRow, "id" | "title" | "reasons" | "hooked">;
+
+const REFUSED = "resume was refused";
 
 const isAsked = ({ reasons, hooked }: Held): boolean =>
   !hooked && reasons.some(({ code }) => code === "question");
@@ -21,7 +23,11 @@ export function ResumeButton(props: { held: Held; resume(body: Resume): Promise<
     subject: `message ${held.id}`,
     title: `${verb} “${held.title}”`,
     verb,
-    submit: ({ text, shown }) => resume({ text, repin: Boolean(shown), shown }),
+    submit: ({ text, shown }) =>
+      resume({ text, repin: Boolean(shown), shown }).catch((error) => {
+        announce([REFUSED]);
+        throw error;
+      }),
     fields: <Fields held={held} />,
   };
   return <Action primary asks={question}>{`${verb}…`}</Action>;
@@ -29,10 +35,10 @@ export function ResumeButton(props: { held: Held; resume(body: Resume): Promise<
 
 function Fields({ held }: { held: Held }) {
   const { id, reasons, hooked } = held;
-  // Fetched once, so that nothing changes under a box that has been ticked.
+  // Not live, so that nothing changes while it is being read.
   const { value: { request, acceptance, caution } = {}, error } = useFetched(
     () => call("GET /api/page/workstreams/:id/resumption", { id }),
-    () => false,
+    (key) => key === REFUSED,
   );
   return (
     <>

@@ -1,8 +1,8 @@
 import type { BacklogView } from "../../host/page-api.ts";
 import { call } from "../api.ts";
 import { useFetched } from "../live.ts";
-import { AddCard } from "../parts/add-card.tsx";
 import { Badge } from "../parts/badge.tsx";
+import { AddCard } from "../parts/card-form.tsx";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
 
 export function Backlog() {

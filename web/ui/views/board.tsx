@@ -1,26 +1,38 @@
 import { useState } from "preact/hooks";
-import type { ChainRow, Resume } from "../../host/page-api.ts";
+import type { ChainRow } from "../../host/page-api.ts";
 import type { Card, ChainStatus } from "../../host/types.ts";
-import { call } from "../api.ts";
+import { chainInWords, predecessorsOf } from "../../host/wording.ts";
 import { useBoard } from "../live.ts";
-import { AddCard } from "../parts/add-card.tsx";
 import { Badge, type Tone, toneOf } from "../parts/badge.tsx";
+import { AddCard } from "../parts/card-form.tsx";
+import { ChainButtons, Findings } from "../parts/chain-buttons.tsx";
 import { Said } from "../parts/decision.tsx";
-import { outcomeOf, why } from "../parts/outcome.ts";
-import { ResumeButton } from "../parts/resuming.tsx";
+import { why } from "../parts/outcome.ts";
 import { Empty, Loading, Problem } from "../parts/states.tsx";
 import { Ago } from "../parts/time.tsx";
 import { href } from "../route.ts";
+import { ChainReceipt } from "./receipt.tsx";
 
 const SHOWN = 50;
-/** Ready and escalated chains stay for good, so they follow those that can still move. */
 const RANKS: Record<ChainStatus, number> = {
   blocked: 0,
-  working: 1,
-  deciding: 1,
-  waiting: 1,
-  escalated: 2,
-  ready: 2,
+  escalated: 0,
+  ready: 1,
+  landing: 1,
+  working: 2,
+  deciding: 2,
+  waiting: 2,
+  pending: 2,
+  landed: 3,
+  cancelled: 3,
+};
+
+const ENDS: Partial<Record<ChainStatus, string>> = {
+  ready: "ready to merge",
+  escalated: "escalated",
+  landing: "landing",
+  landed: "landed",
+  cancelled: "cancelled",
 };
 
 export function Board() {
@@ -41,7 +53,7 @@ export function Board() {
       {chains.length === 0 && (
         <Empty title="No cards yet">
           A card gets a branch and an agent, and goes through review and repair until it is ready
-          for you to merge.
+          for you to land.
         </Empty>
       )}
       <ul class="stack">
@@ -64,27 +76,29 @@ const roleOf = ({ chain }: ChainRow, { id }: Card): string =>
 
 /** A review is told by what the supervisor made of it. */
 function standingOf(row: ChainRow, card: Card): [string, Tone] {
-  if (card.status === "ready") return ["queued", "quiet"];
+  if (card.status === "ready" || card.status === "todo") return ["queued", "quiet"];
+  if (chainInWords(row) === "proposed") return ["proposed", "quiet"];
   if (card.status === "done" && roleOf(row, card).startsWith("review")) {
+    const isCommentedOn = (key: string) =>
+      row.cards.some(({ comments }) =>
+        comments?.some(({ body }) => body.includes(`supervisor-key: ${key}`)),
+      );
+    const commit = card.key?.split(":").at(-2);
+    if (isCommentedOn(`escalate:${card.id}:`)) return ["not approved", "warn"];
+    if (isCommentedOn(`ship:${row.chain}:${commit}`)) return ["approved", "good"];
     if (card !== row.cards.at(-1)) return ["changes asked", "warn"];
-    return row.status === "ready"
-      ? ["approved", "good"]
-      : ["not approved", row.status === "escalated" ? "warn" : "quiet"];
   }
   return [card.status, toneOf(card.status)];
 }
 
 function Chain({ row }: { row: ChainRow }) {
-  const { title, status, reasons, cards, branch, head, worktree_kept, updated_at } = row;
-  const ended = status === "ready" || status === "escalated";
-  const id = cards.at(-1)?.id ?? "";
-  const resume = async (body: Resume) =>
-    outcomeOf(await call("POST /api/page/cards/:id/resume", { id, body }));
+  const { chain, title, status, reasons, cards, branch, head, worktree_kept, updated_at } = row;
+  const [isOpen, setOpen] = useState(false);
   return (
     <li class="panel padded stack chain">
       <div class="heading">
         <h2>
-          <Badge status={status} /> {title}
+          <Badge status={chainInWords(row)} /> {title}
         </h2>
         <span class="muted">
           <code>
@@ -98,16 +112,25 @@ function Chain({ row }: { row: ChainRow }) {
         {cards.map((card) => (
           <Step key={card.id} row={row} card={card} />
         ))}
-        <li class={ended ? `end ${toneOf(status)}` : "end ahead quiet"}>
-          <strong>{status === "escalated" ? "escalated" : "ready to merge"}</strong>
+        <li class={ENDS[status] ? `end ${toneOf(status)}` : "end ahead quiet"}>
+          <strong>{ENDS[status] ?? ENDS.ready}</strong>
         </li>
       </ol>
       <div class="heading">
         <p class="titled">
-          {why(reasons)} {worktree_kept}
+          {why(reasons)} {predecessorsOf(row)} {worktree_kept}
         </p>
-        {status === "blocked" && <ResumeButton held={{ id, title, reasons }} resume={resume} />}
+        <div class="row">
+          <ChainButtons row={row} />
+        </div>
       </div>
+      <Findings findings={row.findings} />
+      {row.base && (
+        <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+          <summary class="muted">Receipt and diff</summary>
+          {isOpen && <ChainReceipt id={chain} />}
+        </details>
+      )}
       <Reports row={row} />
     </li>
   );
@@ -117,7 +140,7 @@ function Step({ row, card }: { row: ChainRow; card: Card }) {
   const [standing, tone] = standingOf(row, card);
   const role = <strong>{roleOf(row, card)}</strong>;
   // Only a card that has started has a workstream.
-  const started = row.base !== null && card.status !== "ready";
+  const started = card !== row.cards.at(-1) || row.workstream;
   return (
     <li class={tone}>
       {started ? <a href={href("workstream", card.id)}>{role}</a> : role}

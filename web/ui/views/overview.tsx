@@ -1,11 +1,16 @@
 import type { ComponentChildren } from "preact";
-import type { Overview, OverviewQuery, WaitRow, WorkstreamRow } from "../../host/page-api.ts";
+import type {
+  ChainRow,
+  Overview,
+  OverviewQuery,
+  WaitRow,
+  WorkstreamRow,
+} from "../../host/page-api.ts";
 import type { WorkstreamStatus } from "../../host/types.ts";
-import { counted } from "../../host/wording.ts";
+import { chainInWords, counted } from "../../host/wording.ts";
 import { folderNames } from "../folders.ts";
-import { useBoard } from "../live.ts";
-import { AddCard } from "../parts/add-card.tsx";
 import { Badge, labelOf, toneOf } from "../parts/badge.tsx";
+import { AddCard } from "../parts/card-form.tsx";
 import { why } from "../parts/outcome.ts";
 import { Empty } from "../parts/states.tsx";
 import { SteeringButtons } from "../parts/steering.tsx";
@@ -24,18 +29,34 @@ const GROUPS = {
 const MORE_ROWS = 200;
 const MOST_ROWS = 1_000;
 
-export const needingYou = ({ counts }: Overview): number =>
-  GROUPS.attention.reduce((sum, status) => sum + counts[status], 0);
+/** A card whose own workstream needs a person is counted as that. */
+const heldAmong = (chains: ChainRow[]): ChainRow[] =>
+  chains.filter(
+    ({ status, workstream }) =>
+      (status === "blocked" || status === "escalated") &&
+      !GROUPS.attention.some((held) => held === workstream),
+  );
+
+export const needingYou = ({ counts }: Overview, chains: ChainRow[]): number =>
+  GROUPS.attention.reduce((sum, status) => sum + counts[status], heldAmong(chains).length);
 
 interface Props {
   overview: Overview;
   waits: WaitRow[];
+  chains: ChainRow[];
   query: OverviewQuery;
   onQuery(query: OverviewQuery): void;
 }
 
-export function OverviewView({ overview, waits, query, onQuery }: Props) {
-  const { rows, matching, counts } = overview;
+export function OverviewView({ overview, waits, chains, query, onQuery }: Props) {
+  const { rows, matching } = overview;
+  const held = heldAmong(chains);
+  const counts = { ...overview.counts, needs_human: overview.counts.needs_human + held.length };
+  const cards = held.filter(
+    ({ title }) =>
+      (query.status ?? "needs_human") === "needs_human" &&
+      title.toLowerCase().includes(query.q?.trim().toLowerCase() ?? ""),
+  );
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const limit = Math.min(rows.length + MORE_ROWS, MOST_ROWS);
   const among = (statuses: WorkstreamStatus[]) =>
@@ -69,17 +90,23 @@ export function OverviewView({ overview, waits, query, onQuery }: Props) {
       ) : (
         <div class="heading">
           <Filters {...{ counts, total, query, onQuery }} />
-          <BoardNews />
+          <BoardNews chains={chains} />
         </div>
       )}
-      {total > 0 && rows.length === 0 && (
+      {total > 0 && rows.length + cards.length === 0 && (
         <Empty title="Nothing matches">
           <button type="button" onClick={() => onQuery({})}>
             Show all
           </button>
         </Empty>
       )}
-      <Group name="Needs attention" items={among(GROUPS.attention).map(draw)} />
+      <Group
+        name="Needs attention"
+        items={[
+          ...among(GROUPS.attention).map(draw),
+          ...cards.map((row) => <HeldCard key={row.chain} row={row} />),
+        ]}
+      />
       {!query.q && !query.status && (
         <Group
           name="Post-task work that needs attention"
@@ -137,11 +164,9 @@ function Filters(
 const byName = (a: WorkstreamRow, b: WorkstreamRow): number =>
   a.title.localeCompare(b.title) || a.id.localeCompare(b.id);
 
-/** A chain can need a person when none of its workstreams does. */
-function BoardNews() {
-  const chains = useBoard().value?.chains ?? [];
-  const news = ["blocked", "escalated", "ready"].flatMap((status) => {
-    const { length } = chains.filter((chain) => chain.status === status);
+function BoardNews({ chains }: Pick<Props, "chains">) {
+  const news = ["blocked", "proposed", "escalated", "ready"].flatMap((status) => {
+    const { length } = chains.filter((chain) => chainInWords(chain) === status);
     return length > 0 ? [`${length} ${status}`] : [];
   });
   return news.length > 0 ? <a href={href("board")}>Cards: {news.join(", ")} →</a> : null;
@@ -176,6 +201,29 @@ function Row({ row, folder }: { row: WorkstreamRow; folder: ComponentChildren })
       </div>
       <div class="actions row">
         <SteeringButtons row={row} />
+      </div>
+    </li>
+  );
+}
+
+function HeldCard({ row }: { row: ChainRow }) {
+  return (
+    <li class="workstream">
+      <Badge status={chainInWords(row)} />
+      <div class="subject">
+        <a href={href("board")} title={row.title} data-row>
+          {row.title}
+        </a>
+        <p class="why clamped">{why(row.reasons)}</p>
+      </div>
+      <div class="facts muted">
+        <span>card {row.chain}</span>
+        <Ago at={row.updated_at} />
+      </div>
+      <div class="actions row">
+        <a class="button" href={href("board")}>
+          Open the board
+        </a>
       </div>
     </li>
   );

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { TaskReceipt } from "../../host/page-api.ts";
-import { counted, totalsOf } from "../../host/wording.ts";
+import type { FilePatch, TaskReceipt } from "../../host/page-api.ts";
+import { counted, someOf, totalsOf } from "../../host/wording.ts";
 import { call } from "../api.ts";
 import { useFetched } from "../live.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -12,23 +12,49 @@ import { Loading, Problem } from "../parts/states.tsx";
 
 const LISTED_FILES = 12;
 
-const useFor = <T,>(id: string, load: () => Promise<T>) =>
-  useFetched(load, (key) => key === `workstream/${id}`);
+/** Where a receipt's diff comes from: the record that it follows, its request, and its command. */
+interface Source {
+  key: string;
+  load(): Promise<FilePatch[]>;
+  command: string;
+}
+
+const taskSource = (id: string, { task }: TaskReceipt): Source => ({
+  key: `workstream/${id}`,
+  load: () => call("GET /api/page/workstreams/:id/diff", { id, query: { task } }),
+  command: `afterturn diff ${id} --task ${task}`,
+});
+
+export function ChainReceipt({ id }: { id: string }) {
+  const source: Source = {
+    key: `chain/${id}`,
+    load: () => call("GET /api/page/cards/:id/diff", { id }),
+    command: `afterturn diff ${id}`,
+  };
+  const { value: receipt, error } = useFetched(
+    () => call("GET /api/page/cards/:id/receipt", { id }),
+    (key) => key === source.key,
+  );
+  if (receipt) return <Receipt source={source} receipt={receipt} title="Receipt" />;
+  if (error) return <Problem>{error}</Problem>;
+  return receipt === null ? <p class="muted">No agent has worked on it yet.</p> : <Loading />;
+}
 
 export function Receipts({ id }: { id: string }) {
-  const { value: [latest, ...earlier] = [], error } = useFor(id, () =>
-    call("GET /api/page/workstreams/:id/receipts", { id }),
+  const { value: [latest, ...earlier] = [], error } = useFetched(
+    () => call("GET /api/page/workstreams/:id/receipts", { id }),
+    (key) => key === `workstream/${id}`,
   );
   if (!latest) return error ? <Problem>{error}</Problem> : null;
   return (
     <section class="stack" aria-label="Receipt">
-      <Receipt key={latest.task} id={id} receipt={latest} title="Receipt" />
+      <Receipt key={latest.task} source={taskSource(id, latest)} receipt={latest} title="Receipt" />
       {earlier.length > 0 && (
         <details>
           <summary class="muted">{counted(earlier.length, "earlier task")}</summary>
           <div class="stack">
             {earlier.map((one) => (
-              <Receipt key={one.task} id={id} receipt={one} title={one.title}>
+              <Receipt key={one.task} source={taskSource(id, one)} receipt={one} title={one.title}>
                 <p>
                   <Badge status={one.status} /> {why(one.reasons)}
                 </p>
@@ -42,12 +68,12 @@ export function Receipts({ id }: { id: string }) {
 }
 
 interface Props {
-  id: string;
+  source: Source;
   receipt: TaskReceipt;
 }
 
 function Receipt({
-  id,
+  source,
   receipt,
   title,
   children,
@@ -62,9 +88,12 @@ function Receipt({
       </div>
       {children}
       <dl>
-        <Fact name="Checks" items={checks.length > 0 ? checks.map(asCode) : ["None has run."]} />
-        <Fact name="Failing tests" items={failing.map(asCode)} />
-        <Fact name="Fixed tests" items={fixed.map(asCode)} />
+        <Fact
+          name="Checks"
+          items={checks.length > 0 ? checks.map(asCode) : ["None has run on this work."]}
+        />
+        <Fact name="Failing tests" items={someOf(failing).map(asCode)} />
+        <Fact name="Fixed tests" items={someOf(fixed).map(asCode)} />
         <Fact name="Excused" items={excused} />
         <Fact name="Files" items={filesOf(receipt)} />
       </dl>
@@ -75,7 +104,7 @@ function Receipt({
         <NoteView key={note.message} note={note} tone="warn" />
       ))}
       {crash_output && <Said text={crash_output}>The agent's last output</Said>}
-      {Boolean(receipt.file_count) && <Changes id={id} receipt={receipt} />}
+      {Boolean(receipt.file_count) && <Changes source={source} receipt={receipt} />}
     </div>
   );
 }
@@ -118,17 +147,15 @@ function Changes(props: Props) {
   );
 }
 
-function Patch({ id, receipt: { task, file_count = 0 } }: Props) {
-  const { value: files, error } = useFor(id, () =>
-    call("GET /api/page/workstreams/:id/diff", { id, query: { task } }),
-  );
+function Patch({ source, receipt: { file_count = 0 } }: Props) {
+  const { value: files, error } = useFetched(source.load, (key) => key === source.key);
   if (!files) return error ? <Problem>{error}</Problem> : <Loading />;
   return (
     <>
       <Diff files={files} />
       {files.length < file_count && (
         <p class="muted">
-          For all {file_count} files: <code>{`afterturn diff ${id} --task ${task}`}</code>
+          For all {file_count} files: <code>{source.command}</code>
         </p>
       )}
     </>

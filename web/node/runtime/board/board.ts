@@ -2,34 +2,25 @@
 // folder's chains, works their cards (work-card.ts), and runs the supervisor over them.
 //
 // It needs a store, a policy and a git repository with a commit. Each chain works in a worktree and on
-// a branch of its own, so the user's checkout is not edited. All progress is in the store, so whoever
+// a branch of its own, so only a landing edits the user's checkout. All progress is in the store, so whoever
 // opens the board next goes on where this process stopped.
 import { isDeepStrictEqual } from "node:util";
 import type { BoardPlan, ChainEvent, Policy } from "../../../../pkg/types.js";
-import { Decider } from "../../../host/decider.ts";
-import { Driver } from "../../../host/driver.ts";
 import { messageOf } from "../../../host/errors.ts";
 import { logToConsole } from "../../../host/supervisor/log.ts";
 import { createSupervisor, type SupervisorOptions } from "../../../host/supervisor/supervisor.ts";
-import { endProcessGroup } from "../../processes/run.ts";
 import { stateDir as defaultStateDir } from "../../state-dir.ts";
-import { notifierPlace } from "../machine.ts";
 import {
   boardIdOf,
   boardKeyOf,
   type ChainDecision,
   type ChainSummary,
-  type ChainView,
   chainIdOf,
-  chainKeyOf,
   chainSummaries,
   isChainKey,
-  listChains,
-  type NewChain,
-  placeOf,
-  startOfChain,
 } from "./chains.ts";
-import { chainPerformers } from "./performers.ts";
+import { chainDriver } from "./driver.ts";
+import { noticeMerges } from "./merged.ts";
 import { freeDamagedSlots } from "./slots.ts";
 import { supervisorPort } from "./supervisor-port.ts";
 import type { CardOptions } from "./work-card.ts";
@@ -46,11 +37,6 @@ export interface BoardOptions
 }
 
 export interface Board {
-  /** Its `id` is that of the new chain and of its first card. */
-  add(chain: NewChain): Promise<ChainDecision>;
-  /** Goes on with the blocked chain that holds this card. */
-  resume(card: string, options?: { text?: string; repin?: boolean }): Promise<ChainDecision>;
-  list(): Promise<ChainView[]>;
   /** Resolves once no chain can go further without a person, or the board is closed. */
   settled(): Promise<void>;
   /** Ends agents and checks, and hands their work back. The store stays open. */
@@ -58,7 +44,7 @@ export interface Board {
 }
 
 const isBusy = ({ status, due_at }: ChainSummary): boolean =>
-  status === "waiting" || status === "working" || due_at !== null;
+  ["waiting", "working", "landing"].includes(status) || due_at !== null;
 
 const hasWork = ({ actions, owed_comments, delayed }: BoardPlan): boolean =>
   actions.length + owed_comments.length + delayed.length > 0;
@@ -97,19 +83,10 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
   let lastPlan: BoardPlan | undefined;
   let onMove = () => {};
 
-  const traits = { asks_again: true, notifier: notifierPlace() };
-  const decider = await Decider.create(
-    {
-      kind: "",
-      callbacks: {},
-      configure: async () => ({ callbacks: {}, traits, policy: await currentPolicy() }),
-    },
-    { policy: await currentPolicy(), place: placeOf(dir) },
-  );
-  const driver = new Driver<ChainDecision>(
-    decider,
-    { store, onError, endProcess: endProcessGroup },
-    chainPerformers(dir, { ...options, stateDir, currentPolicy, onError, log }),
+  const driver = await chainDriver(
+    dir,
+    { ...options, stateDir, currentPolicy, onError, log },
+    true,
   );
   const onPlan: BoardOptions["onPlan"] = (plan) => {
     lastPlan = plan;
@@ -124,13 +101,17 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
     if (decision.reasons.some(({ code }) => code === "awaiting_supervisor")) void pass();
     options.onDecision?.(forCaller(decision));
   });
+  await noticeMerges(store, dir).catch(onError);
   driver.watch();
   await driver.tick().catch(onError);
   const supervising = supervisor.run({ signal: closing.signal });
 
   async function freeSlotsEachTick(): Promise<void> {
-    do await freeDamagedSlots(store, boardKeyOf(dir), driver.send.bind(driver)).catch(onError);
-    while (await driver.nextChange(""));
+    do {
+      for (const queue of [boardKeyOf(dir), `${boardKeyOf(dir)}-landing`]) {
+        await freeDamagedSlots(store, queue, driver.send.bind(driver)).catch(onError);
+      }
+    } while (await driver.nextChange(""));
   }
   const freeing = freeSlotsEachTick();
 
@@ -153,10 +134,6 @@ export async function openBoard(dir: string, options: BoardOptions): Promise<Boa
     });
 
   return {
-    add: async (chain) => forCaller(await driver.send(...(await startOfChain(dir, chain)))),
-    resume: async (card, { text, repin } = {}) =>
-      forCaller(await driver.send(chainKeyOf(card), { type: "resume", text, repin })),
-    list: () => listChains(store, dir),
     async settled() {
       do await driver.idle();
       while (!closing.signal.aborted && !(await isAtRest()) && (await nextMove()));

@@ -1,29 +1,24 @@
-import { randomBytes } from "node:crypto";
 import type { ChainEvent, ChainState, ChainStatus, Summary } from "../../../../pkg/types.js";
 import type { Decision } from "../../../host/decision.ts";
-import { AfterturnError, isDamage } from "../../../host/errors.ts";
+import { isDamage } from "../../../host/errors.ts";
+import type { ChainRow } from "../../../host/page-api.ts";
 import type { Store } from "../../../host/store.ts";
-import { isUnreadable, summariesOf, viewOf, withDamageSeen } from "../../../host/views.ts";
+import {
+  isUnreadable,
+  summariesOf,
+  summaryOf,
+  viewOf,
+  withDamageSeen,
+} from "../../../host/views.ts";
 import { sha256 } from "../../tree/snapshot.ts";
-import { hasCommit } from "../../worktrees/git.ts";
+import { commitEvent } from "../commit.ts";
 import { machineId } from "../machine.ts";
+import { keyOf } from "../store.ts";
 
 const PREFIX = "chain/";
 
 export type ChainDecision = Decision<ChainStatus>;
 export type ChainSummary = Summary & { status: ChainStatus };
-
-export interface NewChain {
-  title: string;
-  body?: string;
-  /** A name under `agents`. It may be left out if only one of them is not the reviewer. */
-  assignee?: string;
-  maxTurns?: number;
-}
-
-/** A chain, with the reasons why it is where it is. */
-export type ChainView = { chain: string } & Pick<Summary, "title" | "reasons" | "updated_at"> &
-  Omit<ChainState, "dir">;
 
 /** Names the board of a project's folder. */
 export const boardIdOf = (dir: string): string => sha256(`${machineId() ?? ""}${dir}`).slice(0, 16);
@@ -39,21 +34,12 @@ export const chainIdOf = (key: string): string => key.slice(PREFIX.length);
 
 export const isChainKey = (key: string): boolean => key.startsWith(PREFIX);
 
-/** The key and the first event of a new chain. */
-export async function startOfChain(
-  dir: string,
-  { title, body, assignee, maxTurns }: NewChain,
-): Promise<[string, ChainEvent]> {
-  if (!(await hasCommit(dir))) {
-    const hint = `${dir} is not in a git repository that has a commit, which each card starts from`;
-    throw new AfterturnError({ code: "refused", path: "", hint });
-  }
-  const board = boardKeyOf(dir);
-  return [
-    chainKeyOf(randomBytes(4).toString("hex")),
-    { type: "added", board, dir, title, body, assignee, goal_max_turns: maxTurns },
-  ];
-}
+export const isPastReview = (status: string): boolean =>
+  ["ready", "escalated", "landing", "landed", "cancelled"].includes(status);
+
+/** Commits an event to a chain that exists. Whoever drives its board performs what follows. */
+export const tellChain = (store: Store, key: string, event: ChainEvent): Promise<ChainDecision> =>
+  commitEvent({ store, place: "caller:person" }, key, event);
 
 async function blockedIfDamaged(store: Store, summary: Summary): Promise<ChainSummary> {
   const checked = await withDamageSeen(store, summary);
@@ -78,7 +64,7 @@ export async function chainSummaries(store: Store, dir: string): Promise<ChainSu
       ? await mayBeOn(boardKeyOf(dir), store, summary.key)
       : summary.place === place;
     if (!isOurs) continue;
-    const isOver = ["ready", "escalated"].includes(summary.status) && summary.due_at === null;
+    const isOver = isPastReview(summary.status) && summary.due_at === null;
     summaries.push(isOver ? (summary as ChainSummary) : await blockedIfDamaged(store, summary));
   }
   return summaries;
@@ -87,9 +73,16 @@ export async function chainSummaries(store: Store, dir: string): Promise<ChainSu
 export const chainState = async (store: Store, key: string): Promise<ChainState | undefined> =>
   (await viewOf(store, "chain", key))?.state;
 
-const UNREADABLE: Omit<ChainState, "dir"> = {
+/** The chain that holds the card. */
+export async function chainOf(store: Store, card: string): Promise<ChainState | undefined> {
+  const chain = await chainState(store, chainKeyOf(card));
+  return chain?.cards.some(({ id }) => id === card) ? chain : undefined;
+}
+
+const UNREADABLE: ChainState = {
   status: "blocked",
   cards: [],
+  dir: "",
   branch: "",
   base: null,
   head: null,
@@ -97,18 +90,39 @@ const UNREADABLE: Omit<ChainState, "dir"> = {
   worktree_kept: null,
 };
 
+async function rowOf(store: Store, stored: Summary): Promise<ChainRow> {
+  const summary = await blockedIfDamaged(store, stored);
+  const { key, title, reasons, updated_at } = summary;
+  const view = isUnreadable(summary) ? undefined : await viewOf(store, "chain", key);
+  const {
+    state: { dir, notes, ...state } = UNREADABLE,
+    findings = [],
+    is_editable = false,
+  } = view ?? {};
+  const last = state.cards.at(-1);
+  const workstream = last && (await summaryOf(store, keyOf(last.id), Date.now()))?.status;
+  return {
+    chain: chainIdOf(key),
+    title,
+    reasons,
+    updated_at,
+    ...state,
+    findings,
+    is_editable,
+    workstream,
+  };
+}
+
+export async function chainRow(store: Store, card: string): Promise<ChainRow | undefined> {
+  const summary =
+    (await chainOf(store, card)) && (await summaryOf(store, chainKeyOf(card), Date.now()));
+  return summary && rowOf(store, summary);
+}
+
 /** Oldest first. */
-export async function listChains(store: Store, dir: string): Promise<ChainView[]> {
-  const views: ChainView[] = [];
-  for (const stored of await chainSummaries(store, dir)) {
-    const summary = await blockedIfDamaged(store, stored);
-    const { key, title, reasons, updated_at } = summary;
-    const state = isUnreadable(summary) ? UNREADABLE : await chainState(store, key);
-    if (!state) continue;
-    const { status, branch, base, head, has_worktree, worktree_kept, cards } = state;
-    const place = { branch, base, head, has_worktree, worktree_kept };
-    views.push({ chain: chainIdOf(key), status, title, reasons, updated_at, ...place, cards });
-  }
-  const born = ({ cards }: ChainView): number => cards[0]?.created_at ?? 0;
-  return views.sort((a, b) => born(a) - born(b));
+export async function listChains(store: Store, dir: string): Promise<ChainRow[]> {
+  const rows: ChainRow[] = [];
+  for (const summary of await chainSummaries(store, dir)) rows.push(await rowOf(store, summary));
+  const born = ({ cards }: ChainRow): number => cards[0]?.created_at ?? 0;
+  return rows.sort((a, b) => born(a) - born(b));
 }

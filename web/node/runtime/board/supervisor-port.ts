@@ -3,7 +3,7 @@ import { messageOf } from "../../../host/errors.ts";
 import type { Store } from "../../../host/store.ts";
 import type { Boards } from "../../../host/supervisor/boards.ts";
 import type { Log } from "../../../host/supervisor/log.ts";
-import { chainKeyOf, chainState, chainSummaries } from "./chains.ts";
+import { chainKeyOf, chainState, chainSummaries, isPastReview } from "./chains.ts";
 
 const BOARD_NAME = "afterturn";
 
@@ -28,7 +28,7 @@ export function supervisorPort(
     async cards() {
       const cards: Card[] = [];
       for (const { key, status } of await chainSummaries(store, dir)) {
-        if ((status === "ready" || status === "escalated") && !touched.has(key)) continue;
+        if (isPastReview(status) && !touched.has(key)) continue;
         try {
           cards.push(...((await chainState(store, key))?.cards ?? []));
         } catch (error) {

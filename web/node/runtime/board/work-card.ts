@@ -5,6 +5,7 @@ import type { Log } from "../../../host/supervisor/log.ts";
 import { viewOf } from "../../../host/views.ts";
 import type { WorkstreamDecision, WorkstreamSummary } from "../../../host/workstreams.ts";
 import { agentOf, agentTurn, editWarning } from "../../agents/agent.ts";
+import { beginMerge } from "../../worktrees/branch.ts";
 import type { Worktree } from "../../worktrees/worktree.ts";
 import { requireCommand } from "../agent.ts";
 import { driveUntilSettled, openHost } from "../host.ts";
@@ -24,7 +25,7 @@ export async function workCard(
   work: Extract<ChainWork, { type: "work_card" }>,
   options: CardOptions & { policy: Policy; signal: AbortSignal; stateDir: string; log: Log },
 ): Promise<ChainResult> {
-  const { card, event_id, events, is_review, max_wakes } = work;
+  const { card, event_id, events, is_review, max_wakes, merging } = work;
   const { store, policy, signal, stateDir } = options;
   const cwd = worktree.dir;
   const agent = agentOf(work.command);
@@ -49,7 +50,11 @@ export async function workCard(
       },
       project: { ...project, runCheck: is_review ? undefined : project.runCheck },
       postTask: !!postTasks,
-      turn: (turn) => agentTurn({ ...agent, cwd }, turn, { stateDir }),
+      async turn(turn) {
+        // Only now, so that the checks are pinned on files that hold no conflict.
+        if (merging) await beginMerge(worktree, merging);
+        return agentTurn({ ...agent, cwd }, turn, { stateDir });
+      },
     },
     postTasks: postTasks && (() => postTasks),
     onDecision: options.onCardDecision,
