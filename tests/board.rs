@@ -2,6 +2,8 @@
 
 #[path = "board/chains.rs"]
 mod chains;
+#[path = "board/landing.rs"]
+mod landing;
 #[path = "board/slots.rs"]
 mod slots;
 mod support;

@@ -30,16 +30,18 @@ impl Judge<'_, '_> {
         Ok(())
     }
 
-    pub fn take_back_from_person(&mut self) -> Result<(), Halt> {
+    /// With `is_as_shown`, what has changed since they were shown a repin is not taken for theirs.
+    pub fn take_back_from_person(&mut self, is_as_shown: bool) -> Result<(), Halt> {
         if !self.cx.at_home || !std::mem::take(&mut self.gate.run_state.is_handed_back) {
             return Ok(());
         }
         let Some(left) = self.gate.run_state.left_tree.take() else { return Ok(()) };
-        self.add_to_start(&left).or_else(|halt| halt.failed_read().map(drop))
+        let shown = self.gate.run_state.repinned_tree.clone().filter(|_| is_as_shown);
+        self.add_to_start(&left, shown).or_else(|halt| halt.failed_read().map(drop))
     }
 
-    fn add_to_start(&mut self, from: &str) -> Result<(), Halt> {
-        let to = &self.cx.facts.read(&Fingerprint {})?;
+    fn add_to_start(&mut self, from: &str, to: Option<String>) -> Result<(), Halt> {
+        let to = &to.map_or_else(|| self.cx.facts.read(&Fingerprint {}), Ok)?;
         let changes = self.changed_paths(Some(from), Some(to))?.unwrap_or_default();
         if changes.is_empty() {
             return Ok(());

@@ -9,7 +9,8 @@ use crate::text::{self, counted};
 
 impl Flow<'_, '_> {
     pub(super) fn advance(&mut self) -> Result<(), Halt> {
-        self.judge().take_back_from_person()?;
+        let is_as_shown = self.ws.repins_as_shown;
+        self.judge().take_back_from_person(is_as_shown)?;
         // Hooks report each tool, so there it stands until the agent uses one.
         if matches!(self.ws.phase, Phase::Turn(_)) && !self.is_hooked() {
             self.ws.gate.run_state.left_tree = None;

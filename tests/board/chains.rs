@@ -3,19 +3,19 @@ use afterturn::error::ErrorCode;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-fn host() -> Host {
+pub fn host() -> Host {
     let mut host =
         Host::new("chain/c", json!({"agents": {"coder": "code", "reviewer": ["review"]}}));
     host.traits = json!({"revised": true});
     host
 }
 
-fn added() -> Value {
+pub fn added() -> Value {
     json!({"type": "added", "board": "board/b", "dir": "/p", "title": "Add", "body": "Well."})
 }
 
 /// Grants the slot that was asked for last.
-fn grant(host: &mut Host) -> Value {
+pub fn grant(host: &mut Host) -> Value {
     let request = sent(host).pop().unwrap();
     assert_eq!(request["event"]["wanted"], true);
     host.send(json!({"type": "slot_granted", "ticket": request["event"]["ticket"]["number"]}))
@@ -32,18 +32,18 @@ fn opened(mut host: Host, files: &[&str]) -> Host {
     host
 }
 
-fn working() -> Host {
+pub fn working() -> Host {
     let mut host = opened(host(), &[]);
     host.perform(json!({"type": "set_up", "tree": "clean"}));
     host
 }
 
-fn finished(start_tree: &str, check_spans: &[&str]) -> Value {
+pub fn finished(start_tree: &str, check_spans: &[&str]) -> Value {
     json!({"type": "finished", "answer": "SHIP", "start_tree": start_tree,
         "checked_tree": "checked", "check_spans": check_spans})
 }
 
-fn committed(files: &[&str]) -> Value {
+pub fn committed(files: &[&str]) -> Value {
     json!({"type": "committed", "head_commit": "abc", "changed_files": files, "tree": "done"})
 }
 
@@ -53,7 +53,7 @@ fn spawn() -> Value {
     json!({"type": "spawn", "card": card})
 }
 
-fn reviewed() -> Host {
+pub fn reviewed() -> Host {
     let mut host = working();
     host.perform(finished("start", &[]));
     host.perform(committed(&["a"]));

@@ -213,7 +213,7 @@ test.concurrent.each([...Object.keys(GIT_STEPS), "setup", "checks"])(
       inGit && { ...stallingGit(made.notes, inGit), ROOT: made.root },
     );
     const stalled = await made.noted("stalled");
-    if (!inGit) await made.hasRecordedProcess();
+    if (!inGit) await made.hasRecordedProcess(stalled);
     first.child.kill("SIGKILL");
     await first.ended;
 

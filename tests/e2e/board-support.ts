@@ -60,7 +60,7 @@ export function board(policy = {}, files = {}, git = true) {
     add: async (title = "Do the work", ...more: string[]) =>
       (await json("board", "add", title, ...more)).last().card,
     supervise: () => json("supervise", "--once"),
-    hasRecordedProcess: () => eventually(() => hasRecordedProcess(made.home)),
+    hasRecordedProcess: (pid?: string) => eventually(() => hasRecordedProcess(made.home, pid)),
     land: (id: string) => made.afterturn("board", "land", id, "--json"),
     statuses: async () =>
       Object.fromEntries((await chains()).map(({ title, status }) => [title, status])),
@@ -171,12 +171,16 @@ exec "$GIT" "$@"
   return { PATH: `${folder}:${process.env.PATH}` };
 }
 
-async function hasRecordedProcess(home: string) {
+async function hasRecordedProcess(home: string, pid?: string) {
   const store = sqliteStore(join(home, "afterturn.db"));
   try {
     const { items } = await store.list({ limit: 100 });
     const records = await Promise.all(items.map(({ key }) => store.load(key)));
-    return records.some(({ state }) => JSON.parse(state).effects.some(({ process }) => process));
+    return records.some(({ state }) =>
+      JSON.parse(state).effects.some(
+        ({ process }) => process && (!pid || process.pid === Number(pid)),
+      ),
+    );
   } finally {
     store.close();
   }
