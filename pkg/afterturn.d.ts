@@ -122,6 +122,8 @@ export function roles_of(changes: T.FileChange[], rules: T.FileRules): T.Role[];
 
 export function start(): void;
 
+export function start_order(known: Record<string, string[]>, _new: Record<string, string[]>): string[];
+
 export function supervisor_settings(kanban: unknown): T.SupervisorSettings;
 
 export function view_record(key: string, stored: string): T.View;
@@ -173,6 +175,7 @@ export interface InitOutput {
     readonly residentnudges_state: (a: number) => [number, number, number];
     readonly roles_of: (a: any, b: any) => [number, number, number];
     readonly start: () => void;
+    readonly start_order: (a: any, b: any) => [number, number, number];
     readonly step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
     readonly step_run: (a: number, b: any) => [number, number, number];
     readonly supervisor_settings: (a: any) => [number, number, number];

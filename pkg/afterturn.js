@@ -659,6 +659,21 @@ export function start() {
 }
 
 /**
+ * @param {Record<string, string[]>} known
+ * @param {Record<string, string[]>} _new
+ * @returns {string[]}
+ */
+export function start_order(known, _new) {
+    let ret;
+    __wbg_call_guard();
+    ret = wasm.start_order(known, _new);
+    if (ret[2]) {
+        throw takeFromExternrefTable0(ret[1]);
+    }
+    return takeFromExternrefTable0(ret[0]);
+}
+
+/**
  * @param {unknown} kanban
  * @returns {T.SupervisorSettings}
  */

@@ -38,6 +38,7 @@ export const residentnudges_run: (a: number, b: any) => [number, number, number]
 export const residentnudges_state: (a: number) => [number, number, number];
 export const roles_of: (a: any, b: any) => [number, number, number];
 export const start: () => void;
+export const start_order: (a: any, b: any) => [number, number, number];
 export const step_new: (a: number, b: number, c: number, d: number, e: any, f: number, g: number, h: any, i: number) => [number, number, number];
 export const step_run: (a: number, b: any) => [number, number, number];
 export const supervisor_settings: (a: any) => [number, number, number];

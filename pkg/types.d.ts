@@ -115,6 +115,20 @@ comments?: Array<Comment> | null, tenant?: string | null,
 workspace_kind?: string | null, workspace_path?: string | null, branch?: string | null, };
 
 /**
+ * What has changed since `start_tree`, as one commit on top of `since`. Copied files are left out,
+ * and so are those that were added in one of `check_spans`.
+ */
+export type CardChanges = { branch: string, message: string, since: string, 
+/**
+ * A second parent.
+ */
+merged?: string, start_tree: string, 
+/**
+ * Fingerprints, of which each two enclose a run of the checks.
+ */
+check_spans: Array<string>, copy_files: Array<string>, };
+
+/**
  * Each is a `WorkstreamEvent`.
  */
 export type CardEvent = { "type": "human_message", text: string, } | { "type": "resume", repin: boolean, };
@@ -128,9 +142,21 @@ export type ChainEvent = { "type": "added", board: string, dir: string, title: s
 /**
  * A model suggested it, so it starts only when a person resumes it.
  */
-proposed?: boolean, } | { "type": "slot_granted", ticket: number, } | { "type": "resume", text?: string, repin?: boolean, } | { "type": "spawn", card: NewCard, } | { "type": "comment", card: string, body: string, };
+proposed?: boolean, 
+/**
+ * The ids of the chains that it follows, which `start_order` has accepted.
+ */
+after?: Array<string>, } | { "type": "edited", title?: string, body?: string, assignee?: string, goal_max_turns?: unknown, after?: Array<string>, } | { "type": "cancel", } | { "type": "accept", } | { "type": "land", checked_out?: string, } | { "type": "found_landed", head: string, commit: string, } | { "type": "slot_granted", ticket: number, } | { "type": "landing_granted", ticket: number, } | { "type": "followed", by: string, land: boolean, } | { "type": "reported", predecessor: Predecessor, } | { "type": "resume", text?: string, repin?: boolean, 
+/**
+ * With `repin`: the fingerprint that the person was shown.
+ */
+tree?: string, } | { "type": "spawn", card: NewCard, } | { "type": "comment", card: string, body: string, };
 
-export type ChainResult = { "type": "opened", base: string, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, notes?: Array<Note>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset", } | { "type": "closed", kept?: string | null, } | { "type": "error", cause: string, };
+export type ChainResult = { "type": "opened", base: string, target?: string | null, 
+/**
+ * The branch's, which a person's own commits may have moved.
+ */
+tip?: string | null, files: Array<string>, } | { "type": "set_up", tree: string, } | { "type": "finished", answer: string, start_tree?: string | null, checked_tree?: string | null, check_spans: Array<string>, notes?: Array<Note>, } | { "type": "stopped", cause: string, start_tree?: string | null, } | { "type": "committed", head_commit: string, changed_files: Array<string>, tree: string, } | { "type": "inspected", changed: Array<string>, } | { "type": "reset", } | { "type": "closed", head?: string | null, kept?: string | null, } | { "type": "merged", onto: string, head: string, commit: string, files: Array<string>, } | { "type": "conflicted", onto: string, head: string, paths: Array<string>, } | { "type": "verified", outcome: Verification, summary: string, output: string, } | { "type": "target_moved", } | { "type": "landed", commit: string, } | { "type": "error", cause: string, };
 
 export type ChainState = { status: ChainStatus, 
 /**
@@ -142,9 +168,21 @@ cards: Array<Card>,
  */
 dir: string, branch: string, 
 /**
- * The commit that the branch started from.
+ * The branch that it came from, and lands on.
  */
-base: string | null, head: string | null, has_worktree: boolean, 
+target?: string | null, 
+/**
+ * The chains whose work it starts from.
+ */
+after?: Array<Predecessor>, 
+/**
+ * Its own work is what lies between this commit and `head`.
+ */
+base: string | null, head: string | null, 
+/**
+ * The target's tip once the work was in it.
+ */
+landed_as?: string | null, has_worktree: boolean, 
 /**
  * What the gate noted about the work so far, for its reviewer.
  */
@@ -152,11 +190,15 @@ notes?: Array<Note>,
 /**
  * Why it still has one although it is finished, as a sentence.
  */
-worktree_kept: string | null, };
+worktree_kept: string | null, 
+/**
+ * The first card's title, and after a blank line its body.
+ */
+task?: string, };
 
-export type ChainStatus = "waiting" | "working" | "deciding" | "blocked" | "ready" | "escalated";
+export type ChainStatus = "pending" | "waiting" | "working" | "deciding" | "blocked" | "ready" | "escalated" | "landing" | "landed" | "cancelled";
 
-export type ChainWork = { "type": "open_worktree", branch: string, copy_files: Array<string>, } | { "type": "set_up", command: string, timeout_seconds: number, } | { "type": "work_card", card: string, command: Agents[string], event_id: string, events: Array<CardEvent>, 
+export type ChainWork = { "type": "open_worktree", branch: string, copy_files: Array<string>, start?: WorktreeStart, } | { "type": "set_up", command: string, timeout_seconds: number, } | { "type": "work_card", card: string, command: Agents[string], event_id: string, events: Array<CardEvent>, 
 /**
  * The answer is all that matters: run no checks, and set the `answer_only` trait.
  */
@@ -164,11 +206,19 @@ is_review: boolean,
 /**
  * For the workstream's policy.
  */
-max_wakes: number, } | { "type": "commit", branch: string, message: string, since: string, start_tree: string, checked_tree: string | null, 
+max_wakes: number, 
+/**
+ * Before the agent's first turn, begin to merge this commit into the worktree.
+ */
+merging?: string, } | { "type": "commit", checked_tree: string | null, branch: string, message: string, since: string, 
+/**
+ * A second parent.
+ */
+merged?: string, start_tree: string, 
 /**
  * Fingerprints, of which each two enclose a run of the checks.
  */
-check_spans: Array<string>, copy_files: Array<string>, } | { "type": "inspect", branch: string, commit: string, clean_tree: string, } | { "type": "reset", branch: string, commit: string, clean_tree: string, } | { "type": "close_worktree", branch: string, commit: string, clean_tree: string, };
+check_spans: Array<string>, copy_files: Array<string>, } | { "type": "inspect", branch: string, commit: string, clean_tree: string, } | { "type": "reset", branch: string, commit: string, clean_tree: string, } | { "type": "close_worktree", branch: string, commit: string, clean_tree: string, } | { "type": "abandon", card: string, work: CardChanges | null, } | { "type": "merge", branch: string, head: string, target: string, message: string, } | { "type": "verify", onto: string, commit: string, copy_files: Array<string>, command: string, timeout_seconds: number, } | { "type": "advance", target: string, onto: string, commit: string, };
 
 export type ChangeKind = "added" | "modified" | "deleted";
 
@@ -686,9 +736,9 @@ acknowledges?: boolean,
  */
 unattended?: boolean, 
 /**
- * A board asks once more for an unclear review. Format 1 journals lack this, and replay as they ran.
+ * A chain follows today's rules. The first release's journals lack this, and replay as they ran.
  */
-asks_again?: boolean, 
+revised?: boolean, 
 /**
  * The place whose executors send its notifications.
  */
@@ -1092,6 +1142,16 @@ export type PostedLists = { tasks?: Array<PostedTask>, children?: Array<PostedCh
 
 export type PostedTask = { id?: string | number, status: string, title?: string, };
 
+export type Predecessor = { chain: string, standing: Standing, 
+/**
+ * The commit that has its work.
+ */
+head: string | null, 
+/**
+ * Reports can arrive out of order, so each has a number.
+ */
+report: number, };
+
 /**
  * What must still be true when an entry is delivered.
  */
@@ -1353,6 +1413,8 @@ error?: ProviderError, };
 export type Stamp = { kind: StampKind, root: string, parent: string | null, head_commit: string, cycle: number, };
 
 export type StampKind = "review" | "repair";
+
+export type Standing = "unfinished" | "ready" | "landed" | "cancelled";
 
 /**
  * A `human_message` does one thing or the other by how the workstream stands when it arrives,
@@ -1650,12 +1712,18 @@ violations?: Array<Note>,
  */
 notes?: Array<Note>, };
 
+export type Verification = "passed" | "failed" | "inconclusive";
+
 export type VerificationStatus = "planned" | "pending" | "stale" | "passed" | "failed" | "skipped" | "missing";
 
 /**
  * A record, by the kind in its key.
  */
-export type View = { "kind": "workstream" } & StoredWorkstream | { "kind": "gate", state: GateState, } | { "kind": "nudges", state: NudgeState, } | { "kind": "post_task", state: PostTaskState, } | { "kind": "memory", parts: Record<string, unknown>, } | { "kind": "chain", state: ChainState, board: string, } | { "kind": "board", granted: Array<Ticket>, waiting: number, } | { "kind": "ledger" };
+export type View = { "kind": "workstream" } & StoredWorkstream | { "kind": "gate", state: GateState, } | { "kind": "nudges", state: NudgeState, } | { "kind": "post_task", state: PostTaskState, } | { "kind": "memory", parts: Record<string, unknown>, } | { "kind": "chain", state: ChainState, board: string, 
+/**
+ * What the last review of an escalated chain asked for.
+ */
+findings: Array<string>, is_editable: boolean, } | { "kind": "board", granted: Array<Ticket>, waiting: number, } | { "kind": "ledger" };
 
 export type WaitAction = "retry" | "switch" | "auto_continue";
 
@@ -1749,7 +1817,9 @@ max_wait_seconds?: number, };
 
 export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "needs_human" | "done" | "failed" | "cancelled";
 
-export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "cancelled" | "capped" | "card_blocked" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "notification_failed" | "notification_sent" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
+export type WorktreeStart = { "from": "checkout", heads: Array<string>, base: string | null, } | { "from": "branch", head: string, was_kept: boolean, } | { "from": "commit", commit: string, was_kept: boolean, };
+
+export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_predecessors" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "cancelled" | "capped" | "card_blocked" | "card_edited" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "landed" | "landing" | "landing_failed" | "landing_refused" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "notification_failed" | "notification_sent" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "predecessor_cancelled" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
 
 export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
 

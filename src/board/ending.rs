@@ -27,6 +27,11 @@ impl Flow<'_, '_> {
     pub fn another_round(&mut self, message: &str) -> Result<(), Error> {
         let findings = self.chain.open_findings();
         if findings.is_empty() && message.is_empty() {
+            if self.was_approved() {
+                self.chain.status = ChainStatus::Ready;
+                self.cx.explain(ReadyForMerge, "Nothing has changed since its review approved it.");
+                return Ok(());
+            }
             let stamp = self.next_stamp(StampKind::Review);
             let title = format!("Review {} again (cycle {})", stamp.root, stamp.cycle);
             let task =
@@ -45,11 +50,18 @@ impl Flow<'_, '_> {
             body += &supervisor::listed_findings(&findings);
         }
         if !message.is_empty() {
-            body += &format!("\n\nA person says:\n{message}");
+            message.clone_into(&mut self.chain.amendment);
         }
         let title = format!("Revise: {}", self.chain.title());
         let task = self.task_for(&self.next_stamp(StampKind::Repair), &title, &body);
         self.add_repair(title, task, None)
+    }
+
+    /// The supervisor ships a commit only once.
+    fn was_approved(&self) -> bool {
+        let key = format!("ship:{}:{}", self.cx.id, self.chain.head.as_deref().unwrap_or_default());
+        let mut comments = self.chain.cards.iter().flat_map(|card| card.comments.iter().flatten());
+        comments.any(|comment| comment.body.ends_with(&key))
     }
 
     pub fn add_repair(

@@ -216,6 +216,17 @@ impl Flow<'_, '_> {
             "{title}\n\nThe work is checked out here, and `git diff {range}` shows it. It was for this task:\n{}\n\n{body}",
             self.chain.task
         );
+        if !self.chain.amendment.is_empty() {
+            task +=
+                &format!("\n\nThe person has since added to the task:\n{}", self.chain.amendment);
+        }
+        if let (StampKind::Review, Some(merge)) = (stamp.kind, &self.chain.job.merge) {
+            task += &format!(
+                "\n\nThe work was approved as {}, and an agent has since merged it with newer commits. \
+                 Block if that has lost anything of either side, such as a test.",
+                merge.head
+            );
+        }
         let is_review = stamp.kind == StampKind::Review && self.rules.revised;
         if is_review {
             task += "\n\nThe checks pass, but they cannot tell whether code was bent to fit a wrong test.";

@@ -100,16 +100,15 @@ impl Flow<'_, '_> {
         let chain = &mut *self.chain;
         let work = match result {
             ChainResult::Error { cause } => return self.block(&cause),
-            ChainResult::Opened { base, target, files } => {
-                match &chain.job.merge {
-                    Some(merge) => {
-                        (chain.base, chain.head) = (Some(base), Some(merge.head.clone()))
-                    }
-                    None if chain.cards.len() > 1 => chain.head = Some(base),
-                    None => {
-                        (chain.base, chain.head, chain.target) =
-                            (Some(base.clone()), Some(base), target)
-                    }
+            ChainResult::Opened { base, target, tip, files } => {
+                if let Some(merge) = &mut chain.job.merge {
+                    merge.head = tip.unwrap_or(merge.head.clone());
+                    (chain.base, chain.head) = (Some(base), Some(merge.head.clone()));
+                } else if chain.cards.len() > 1 {
+                    chain.head = Some(base);
+                } else {
+                    (chain.head, chain.target) = (tip.or(Some(base.clone())), target);
+                    chain.base = Some(base);
                 }
                 (chain.has_worktree, chain.worktree_kept) = (true, None);
                 let policy = &self.rules.policy;
@@ -151,6 +150,13 @@ impl Flow<'_, '_> {
                 if changed_files.is_empty() && chain.job.stamp.is_none() =>
             {
                 return self.block("the agent changed nothing");
+            }
+            ChainResult::Committed { changed_files, .. }
+                if changed_files.is_empty() && chain.job.merge.is_some() =>
+            {
+                return self.block(
+                    "the merge kept none of its work. If that is no longer needed, cancel it",
+                );
             }
             ChainResult::Committed { head_commit, mut changed_files, tree } => {
                 changed_files.truncate(1_000);

@@ -101,6 +101,9 @@ pub struct Chain {
     /// The first card's title, and after a blank line its body.
     #[ts(as = "Option<_>", optional)]
     pub task: String,
+    /// What a person said when they last asked for another round, which later cards must know.
+    #[ts(skip)]
+    pub amendment: String,
     #[ts(skip)]
     pub max_turns: u64,
     /// The worktree's fingerprint after its setup, or after the last card that finished.

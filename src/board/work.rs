@@ -115,6 +115,8 @@ pub enum ChainResult {
     Opened {
         base: String,
         target: Option<String>,
+        /// The branch's, which a person's own commits may have moved.
+        tip: Option<String>,
         files: Vec<String>,
     },
     SetUp {

@@ -168,6 +168,60 @@ test.concurrent("a repair that leaves conflict markers is held, and cancelling i
   expectTidy(made);
 });
 
+/** Its landing has failed, and its repair waits for a worker. */
+async function conflicted(repair) {
+  const coder = `if [ $ROLE = root ]; then ${WORK}; echo Theirs > readme.txt; else ${repair}; fi`;
+  const { made, id } = await ready({ coder });
+  commit(made, { "readme.txt": "Mine\n" });
+  await made.land(id);
+  return { made, id };
+}
+
+test.concurrent("a repair waits while a person is on its branch, and keeps what they commit there", async () => {
+  const { made, id } = await conflicted("echo Both > readme.txt");
+  made.git("checkout", "-q", `afterturn/${id}`);
+  commit(made, { "by-hand": "" });
+  await made.supervise();
+  expect(commentsOf(await made.chain(), "switch away from it")).toHaveLength(1);
+  made.git("checkout", "-q", "-");
+  await made.resume(id);
+  await made.supervise();
+  expect((await made.land(id)).code).toBe(0);
+  expect(made.note("prompt-review2")).toContain("lost anything of either side");
+  expect(made.git("ls-files", "*.txt", "by-hand")).toBe("by-hand\nreadme.txt\nwork.txt\n");
+});
+
+test.concurrent.each([
+  ["aborted the merge", "git merge --abort; touch other"],
+  ["kept none of its work", "git checkout --ours readme.txt; git rm -qf work.txt"],
+])("a repair that has %s is held", async (cause, repair) => {
+  const { made } = await conflicted(repair);
+  await made.supervise();
+  expect(commentsOf(await made.chain(), cause)).toHaveLength(1);
+});
+
+test.concurrent("a setup that fails only on the merge becomes a repair", async () => {
+  const { made, id } = await ready({ board: { setup: "! ls work.txt other" } });
+  commit(made, { other: "" });
+  expect((await made.land(id)).last()).toMatchObject({ status: "waiting" });
+});
+
+test.concurrent("looking at the branch of a chain that came from none does not land it", async () => {
+  const made = board();
+  made.git("checkout", "-q", "--detach");
+  const id = await made.add();
+  await made.supervise();
+  made.git("checkout", "-q", `afterturn/${id}`);
+  expectRefused(await made.land(id), "check out the one to land on");
+});
+
+test.concurrent("a round that changes nothing leaves the approval standing", async () => {
+  const { made, id } = await ready({ coder: `test $ROLE != root || ${WORK}` });
+  await made.resume(id, "Look again.");
+  await made.supervise();
+  expect((await made.resume(id)).last().status).toBe("ready");
+});
+
 test.concurrent.each([
   ["merged", (branch) => [["merge", "-q", "--no-edit", branch]]],
   [

@@ -128,6 +128,7 @@ async function escalated(policy = {}) {
 test.concurrent("an escalated chain lists its findings, and each resume buys one more round", async () => {
   const { made, id } = await escalated();
   expect((await made.afterturn("board", "list")).stdout).toContain("\n  - Say what add does.\n");
+  expect((await made.afterturn("status")).stdout).toMatch(/^1 card needs you/);
   await made.resume(id);
   await made.supervise();
   expect((await made.chain()).status).toBe("escalated");
@@ -135,6 +136,7 @@ test.concurrent("an escalated chain lists its findings, and each resume buys one
   await made.supervise();
   expect(made.turns()).toEqual(["root", "review1", "repair1", "review2", "repair2", "review3"]);
   expect(made.note("prompt-repair2")).toMatch(/\| - Say what add does.*Please, a comment/s);
+  expect(made.note("prompt-review3")).toContain("Please, a comment");
   const { status, base, head } = await made.chain();
   expect(status).toBe("ready");
   expect(made.note("prompt-review3")).toContain(`git diff ${base}..${head}`);

@@ -96,3 +96,27 @@ test.concurrent("a setup that is fixed by an amended commit starts from that com
     base: made.git("rev-parse", "HEAD").trim(),
   });
 });
+
+test.concurrent("an ignored file that the agent adds by force is committed, unless it was copied", async () => {
+  const coder = "touch forced ignored; git add -f forced .env";
+  const made = board(
+    { coder, board: { copy_files: [".env"] } },
+    { ".gitignore": "forced\nignored\n.env\n" },
+  );
+  made.write({ ".env": "" });
+  expect(made.committed(await worked(made))).toEqual(["A\tforced"]);
+});
+
+test.concurrent("a person's fix on the branch outlasts a second failure of the setup", async () => {
+  const made = board({ board: { setup: 'test -e fix && test -e "$NOTES/up"' } });
+  const id = await worked(made);
+  fs.writeFileSync(join(made.worktree(id), "fix"), "");
+  made.git("-C", made.worktree(id), "add", "fix");
+  made.git("-C", made.worktree(id), "commit", "-qm", "Fix");
+  for (const note of ["down", "up"]) {
+    fs.writeFileSync(join(made.notes, note), "");
+    await made.resume(id);
+    await made.supervise();
+  }
+  expect(made.committed(id)).toEqual(["A\tfix", "A\twork.txt"]);
+});

@@ -111,7 +111,7 @@ test.concurrent.each([
   expect((await made.chain()).status).toBe("ready");
   expect(made.turns()).toEqual(["root", "root", "review1"]);
   expect(made.committed(id)).toEqual(["A\twork.txt"]);
-  expect((await made.afterturn("resume", id, "More.")).code).toBe(2);
+  expect((await made.afterturn("resume", id)).code).toBe(2);
 });
 
 test.concurrent("a card takes no more turns than it is given", async () => {

@@ -97,9 +97,12 @@ test("after prune, 2,000 finished workstreams leave under 1 MB", async () => {
   const here = project();
   const store = sqliteStore(join(here.home, "afterturn.db"));
   const workstreams = await createWorkstreams({ store, turn: () => ({ text: "Done." }) });
-  for (let n = 0; n < 2_000; n++) {
-    await workstreams.send(`w${n}`, { type: "human_message", text: `Task ${n}` });
-    await workstreams.settled(`w${n}`);
+  const finish = async (id) => {
+    await workstreams.send(id, { type: "human_message", text: `Task ${id}` });
+    await workstreams.settled(id);
+  };
+  for (let batch = 0; batch < 40; batch++) {
+    await Promise.all(Array.from({ length: 50 }, (_, n) => finish(`w${batch}.${n}`)));
   }
   await workstreams.close();
   store.close();

@@ -159,7 +159,7 @@ test("resume closes what a run that was killed during a call left", async () => 
   const id = idIn(await ended);
   const { code, stdout } = await here.start(["resume", id], LATER).ended;
   expect([code, here.requests.length]).toEqual([0, 1]);
-  expect(stdout).toContain("Post-task work is degraded (restart_indeterminate_running)");
+  expect(stdout).toContain("Post-task work is incomplete, because a call was cut off");
   expect(await here.why(id)).toMatchObject({ status: "done", post_task: { status: "degraded" } });
 });
 

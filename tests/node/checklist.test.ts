@@ -57,7 +57,7 @@ describe("a box is a task", () => {
     expect(rows).toEqual([open(1, "a"), done(4, "b"), open(9, "c")]);
   });
 
-  test.each(["[the guide](a.md)", "[P1] urgent", "(optional) tidy"])("before %s", (title) => {
+  test.each(["[the guide](a.md)", "[P1] urgent", "(later) tidy"])("before %s", (title) => {
     expect(read(`- [ ] ${title}`, `- [ ]${title}`)).toEqual([open(1, title), open(2, title)]);
   });
 

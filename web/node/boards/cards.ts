@@ -23,9 +23,9 @@ import { localPolicy } from "../runtime/policy.ts";
 import { withExistingStore, withStore } from "../runtime/store.ts";
 import { describeChain, printCardDecision } from "../terminal/cards.ts";
 import { EXIT, onInterrupt } from "../terminal/exit.ts";
-import { paint, printJson, warn } from "../terminal/output.ts";
+import { paint, printable, printJson, warn } from "../terminal/output.ts";
 import { sentences } from "../terminal/wording.ts";
-import { branchAt } from "../worktrees/git.ts";
+import { targetIn } from "../worktrees/git.ts";
 import { newCardsOf, readList } from "./from-list.ts";
 
 interface CardOptions {
@@ -64,7 +64,11 @@ export async function add(title: string | undefined, options: CardOptions): Prom
     : [{ ...draft, id: newCardId(), title: title ?? "" }];
   await vetCards(board, cards);
   const decisions = await withStore((store) => addCards(store, board, cards));
-  for (const decision of decisions) printCardDecision(decision.id, decision, json);
+  const titles = new Map(cards.map(({ id, title }) => [id, title]));
+  for (const { id, ...decision } of decisions) {
+    if (listed && !json) console.log(printable(`${id}  ${decision.status}  ${titles.get(id)}`));
+    else printCardDecision(id, decision, json);
+  }
   if (listed && !json) console.log(`Added ${cards.length} of its ${listed.length} open tasks.`);
   const fault = faultOfAgents(board, draft.assignee);
   if (fault) warn(fault);
@@ -98,12 +102,14 @@ export const land = (id: string, { json }: CardOptions): Promise<number> =>
     await carryOut(
       store,
       id,
-      { type: "land", checked_out: await branchAt(dir) },
+      { type: "land", checked_out: await targetIn(dir) },
       {
         log: warn,
         stopped: new Promise(onInterrupt),
         onDecision({ id: key, reasons }) {
-          const steps = reasons.filter(({ code }) => code.startsWith("land"));
+          const steps = reasons.filter(({ code }) =>
+            (key === chainKeyOf(id) ? /^landing(_failed)?$/ : /^land/).test(code),
+          );
           if (!isChainKey(key) || steps.length === 0) return;
           console.error(`${paint("dim", chainIdOf(key), process.stderr)}  ${sentences(steps)}`);
         },

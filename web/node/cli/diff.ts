@@ -14,7 +14,7 @@ import { toText } from "../tree/paths.ts";
 /** A chain's id gives all that its branch holds, once its first card has ended. */
 async function workAt(store: Store, id: string, task?: number): Promise<Work> {
   const chain = task === undefined ? await chainOf(store, id) : undefined;
-  const isWhole = chain?.cards[0]?.id === id && chain.head !== chain.base;
+  const isWhole = chain?.cards[0]?.id === id && (chain.head !== chain.base || !chain.base);
   const receipt = isWhole
     ? undefined
     : chooseReceipt(await taskViewOf(store, (await requireSummary(store, id)).key), task);

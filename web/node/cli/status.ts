@@ -1,6 +1,7 @@
 import type { Summary } from "../../../pkg/types.js";
 import { isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
+import { chainSummaries } from "../runtime/board/chains.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
 import { keyOf, withExistingStore } from "../runtime/store.ts";
 import { withDriverSeen } from "../runtime/summaries.ts";
@@ -22,7 +23,12 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   // A conversation's work in another git work tree has the conversation's id, and `@` and more.
   const isFollowed = ({ key }: Summary) =>
     key.includes("@") && shown.some((own) => key.startsWith(`${own.key}@`));
+  let heldCards = 0;
   await withExistingStore(async (store) => {
+    const chains = await chainSummaries(store, process.cwd());
+    heldCards = chains.filter(
+      ({ status }) => status === "blocked" || status === "escalated",
+    ).length;
     for await (const summary of summariesOf(store, keyOf(""), Date.now())) {
       // A damaged summary does not say its folder, so it is listed in all of them.
       if (all || summary.dir === process.cwd() || isUnreadable(summary) || isFollowed(summary)) {
@@ -37,6 +43,10 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   if (json) {
     printJson(shown.map(asJson));
     return EXIT.ok;
+  }
+  if (heldCards > 0) {
+    const need = heldCards === 1 ? "1 card needs" : `${heldCards} cards need`;
+    console.log(paint("yellow", `${need} you; "afterturn board list" says why.`));
   }
   for (const summary of shown) {
     const { label, style } = STATUSES[summary.status];

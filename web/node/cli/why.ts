@@ -6,7 +6,8 @@ import type { Store } from "../../host/store.ts";
 import { isUnreadable, viewOf } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
-import { chainRow } from "../runtime/board/chains.ts";
+import { chainOf, chainRow } from "../runtime/board/chains.ts";
+import { noticeMerges } from "../runtime/board/merged.ts";
 import { chainReceipt } from "../runtime/board/receipt.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
 import { receiptOf, taskViewOf } from "../runtime/receipt.ts";
@@ -123,6 +124,7 @@ async function whyOfChain(
   else if (markdown && receipt) console.log(inMarkdown(receipt));
   else {
     console.log(describeChain(row));
+    for (const check of receipt?.checks ?? []) console.log(`  ${printable(check)}`);
     if (receipt) printNotes(receipt);
     if (receipt) printReceipt(receipt);
   }
@@ -132,6 +134,8 @@ async function whyOfChain(
 export function why(id: string, options: WhyOptions): Promise<number> {
   const { task, json, markdown } = options;
   return withExistingStore(async (store) => {
+    const { dir } = (await chainOf(store, id)) ?? {};
+    if (dir) await noticeMerges(store, dir).catch(warn);
     const row = task === undefined ? await chainRow(store, id) : undefined;
     const isWhole =
       row?.chain === id && !json && (row.cards.length > 1 || row.status === "cancelled");

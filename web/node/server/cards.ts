@@ -19,7 +19,7 @@ import { chainReceipt, chainWork } from "../runtime/board/receipt.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { LISTED_FILES } from "../runtime/receipt.ts";
 import { acceptAsShown, resumeChain } from "../runtime/steering.ts";
-import { branchAt } from "../worktrees/git.ts";
+import { targetIn } from "../worktrees/git.ts";
 import { logError, type ServerContext } from "./context.ts";
 import { bodyOf, Refusal } from "./requests.ts";
 
@@ -130,5 +130,5 @@ export const actOnCard = (context: ServerContext, id: string, { action, ...edit 
       return editCard(store, { dir, policy: await localPolicy(dir, undefined) }, id, edit);
     if (action !== "land") return tellChain(store, key, { type: action });
     await noticeMerges(store, dir);
-    return tellChain(store, key, { type: "land", checked_out: await branchAt(dir) });
+    return tellChain(store, key, { type: "land", checked_out: await targetIn(dir) });
   });

@@ -43,7 +43,8 @@ export function describeChain(row: ChainRow): string {
   const { chain, status, title, reasons, cards, findings, worktree_kept } = row;
   const width = Math.max(...cards.map(({ id }) => id.length));
   const rows = cards.map(
-    ({ id, status, assignee }) => `  ${id.padEnd(width)}  ${status.padEnd(7)}  ${assignee ?? ""}`,
+    ({ id, status, assignee }) =>
+      `  ${id.padEnd(width)}  ${status.replace(/^(ready|todo)$/, "queued").padEnd(7)}  ${assignee ?? ""}`,
   );
   const lines = [
     predecessorsOf(row),

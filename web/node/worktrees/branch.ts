@@ -1,12 +1,12 @@
 // What a chain does to its branch. Paths are raw here, so that any name reaches git as it is.
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { CardChanges, ChainResult, ChainWork, FileChange } from "../../../pkg/types.js";
 import { isUnder, onDisk, type RawPath, toRaw, toText } from "../tree/paths.ts";
 import { isInside } from "./copy-files.ts";
 import { skippedWork } from "./fixtures.ts";
-import { askGit, commitAt, git, identityIn, isAncestor, merge } from "./git.ts";
+import { askGit, checkoutOf, commitAt, git, identityIn, isAncestor, merge, tipOf } from "./git.ts";
 import { checkOutSubmodules, requireOnlyPinsMoved, submodulesIn } from "./submodules.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -34,11 +34,19 @@ export async function commitWork(worktree: Worktree, work: CardChanges): Promise
     (await changedSince(worktree, work.start_tree, await worktree.fingerprint())).filter(
       ({ path, tracked }) => tracked || !isByproduct(path),
     );
-  const untracked = (await ownChanges()).filter(({ tracked }) => !tracked);
+  const before = await ownChanges();
+  const untracked = before.filter(({ tracked }) => !tracked);
   await requireOnlyPinsMoved(worktree.original, top, pathsOf(untracked));
+  await requireFree(worktree, branch);
+  if (merged) await requireMerging(worktree, work, merged);
   await rewind(worktree, since);
-  const skipped = (await skippedWork(top, worktree.prefix)).filter((path) => !isByproduct(path));
-  await stage(top, await ownChanges(), skipped);
+  // No fingerprint shows these now: ignored files that were added by force, and some test data.
+  const unseen = [...pathsOf(before.filter(isAdded)), ...(await skippedWork(top, worktree.prefix))];
+  await stage(
+    top,
+    await ownChanges(),
+    unseen.filter((path) => !isByproduct(path)),
+  );
   const staged = await git(top, ["diff-index", "--cached", "--name-only", "-z", since, "--"]);
   const changed_files = staged.split("\0").slice(0, -1);
   let head_commit = since;
@@ -51,10 +59,14 @@ export async function commitWork(worktree: Worktree, work: CardChanges): Promise
   return { type: "committed", head_commit, changed_files, tree: await worktree.fingerprint() };
 }
 
-async function stage(top: string, all: FileChange[], skipped: RawPath[]): Promise<void> {
+async function stage(top: string, all: FileChange[], unseen: RawPath[]): Promise<void> {
   const submodules = (await submodulesIn(top)).map(toRaw);
-  const changes = all.filter(({ path }) => !submodules.some((folder) => isUnder(folder, path)));
-  const written = [...pathsOf(changes.filter((change) => !isDeleted(change))), ...skipped];
+  const isOutside = (path: RawPath) => !submodules.some((folder) => isUnder(folder, path));
+  const changes = all.filter(({ path }) => isOutside(path));
+  const written = [
+    ...pathsOf(changes.filter((change) => !isDeleted(change))),
+    ...unseen.filter(isOutside),
+  ];
   await git(
     top,
     ["update-index", "--force-remove", "-z", "--stdin"],
@@ -64,9 +76,35 @@ async function stage(top: string, all: FileChange[], skipped: RawPath[]): Promis
   await git(top, ["update-index", "--add", "--remove", "-z", "--stdin"], submodules);
 }
 
-/** Does nothing if that merge is under way, or the agent has committed it. */
-export async function beginMerge({ top, original }: Worktree, commit: string): Promise<void> {
-  if ((await commitAt(top, "MERGE_HEAD")) || (await isAncestor(top, commit, "HEAD"))) return;
+/** To move a branch under another checkout would show there as changes that no one made. */
+export async function requireFree({ checkout, top }: Worktree, branch: string): Promise<void> {
+  const holder = await checkoutOf(checkout, branch);
+  if (holder && holder !== top)
+    throw new Error(`${branch} is checked out in ${holder}; switch away from it`);
+}
+
+/** Whether that merge is under way, or has been committed. */
+export const isMerging = async ({ top }: Worktree, commit: string): Promise<boolean> =>
+  (await commitAt(top, "MERGE_HEAD")) === commit || isAncestor(top, commit, "HEAD");
+
+/** The commit must not name a parent whose work it lacks, nor replace one that a person has made since. */
+async function requireMerging(worktree: Worktree, { branch, since }: CardChanges, merged: string) {
+  const { top } = worktree;
+  if (!(await isMerging(worktree, merged))) throw new Error("the agent aborted the merge");
+  const tip = (await tipOf(top, branch)) ?? merged;
+  const isOurs =
+    tip === merged || (await git(top, ["rev-parse", `${tip}^@`])) === `${merged}\n${since}`;
+  if (!isOurs)
+    throw new Error(
+      `${branch} has moved during the merge; move your commits to another branch, and put it back at ${merged}`,
+    );
+  // For a repeat, since the rewind drops the agent's own commit of the merge.
+  await writeFile(await gitPath(top, "MERGE_HEAD"), `${merged}\n`);
+}
+
+export async function beginMerge(worktree: Worktree, commit: string): Promise<void> {
+  const { top, original } = worktree;
+  if (await isMerging(worktree, commit)) return;
   await merge(top, commit, ["--no-ff", "--no-commit"]);
   await checkOutSubmodules(original, top);
 }
@@ -131,18 +169,15 @@ async function attach({ top }: Worktree, branch: string, commit: string): Promis
 
 /** Nothing else works here now, so a lock is that of a git that was killed. */
 async function unlock(top: string, ...names: string[]): Promise<void> {
-  for (const name of names) {
-    const lock = await git(top, ["rev-parse", "--git-path", name]);
-    await rm(resolve(top, `${lock}.lock`), { force: true });
-  }
+  for (const name of names) await rm(`${await gitPath(top, name)}.lock`, { force: true });
 }
+
+const gitPath = async (top: string, name: string): Promise<string> =>
+  resolve(top, await git(top, ["rev-parse", "--git-path", name]));
 
 async function requireChecked(worktree: Worktree, checked: string | null): Promise<void> {
   if (!checked) throw new Error("no check has accepted the work");
-  // An ignored file that the agent staged drops out of the fingerprint at the first rewind.
-  const moved = (await worktree.changes(checked, await worktree.fingerprint())).filter(
-    (change) => !isDeleted(change) || !existsSync(fileIn(worktree, change.path)),
-  );
+  const moved = await worktree.changes(checked, await worktree.fingerprint());
   if (moved.length > 0) {
     throw new Error(`these changed after the checks passed: ${toText(pathsOf(moved).join(", "))}`);
   }

@@ -27,9 +27,15 @@ export const hasCommit = async (dir: string): Promise<boolean> =>
 /** The way from the top of its repository down to `dir`: empty, or ending in a slash. */
 export const prefixOf = (dir: string): Promise<string> => git(dir, ["rev-parse", "--show-prefix"]);
 
-/** The branch that is checked out, unless HEAD is detached. */
-export const branchAt = async (cwd: string): Promise<string | undefined> =>
-  (await askGit(cwd, ["symbolic-ref", "--quiet", "HEAD"]))?.replace("refs/heads/", "");
+/** The branch that is checked out, unless HEAD is detached or a person is looking at a chain's. */
+export const targetIn = async (cwd: string): Promise<string | undefined> =>
+  (await askGit(cwd, ["symbolic-ref", "--quiet", "HEAD"]))?.match(
+    /^refs\/heads\/(?!afterturn\/)(.+)/,
+  )?.[1];
+
+/** The worktree that has the branch checked out, or nothing. */
+export const checkoutOf = (cwd: string, branch: string): Promise<string> =>
+  git(cwd, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`]);
 
 export const tipOf = (cwd: string, branch: string) => commitAt(cwd, `refs/heads/${branch}`);
 

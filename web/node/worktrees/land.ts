@@ -2,7 +2,7 @@
 import { readdir } from "node:fs/promises";
 import type { ChainResult, ChainWork } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
-import { askGit, git, identityIn, isAncestor, MERGE, merge, tipOf } from "./git.ts";
+import { askGit, checkoutOf, git, identityIn, isAncestor, MERGE, merge, tipOf } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
 
 type Step<Type> = Extract<ChainWork, { type: Type }>;
@@ -40,7 +40,7 @@ export async function advance(
   if (await isAncestor(dir, commit, tip)) return { type: "landed", commit: tip };
   if (tip !== onto) return { type: "target_moved" };
   const ref = `refs/heads/${target}`;
-  const checkout = await git(dir, ["for-each-ref", "--format=%(worktreepath)", ref]);
+  const checkout = await checkoutOf(dir, target);
   try {
     // Git itself refuses to overwrite a file, or to move a branch that is being rebased.
     if (checkout) await git(checkout, [...MERGE, "--ff-only", "--no-overwrite-ignore", commit]);

@@ -1,7 +1,8 @@
 // Where a chain's worktree starts.
 import { readdir } from "node:fs/promises";
-import type { ChainResult, ChainWork, WorktreeStart } from "../../../pkg/types.js";
-import { branchAt, commitAt, git, isAncestor, merge, tipOf } from "./git.ts";
+import type { ChainResult, ChainWork } from "../../../pkg/types.js";
+import { requireFree } from "./branch.ts";
+import { commitAt, git, isAncestor, merge, targetIn, tipOf } from "./git.ts";
 import type { Worktree } from "./worktree.ts";
 
 type Open = Extract<ChainWork, { type: "open_worktree" }>;
@@ -15,26 +16,34 @@ export async function openWorktree(worktree: Worktree, work: Open): Promise<Chai
   if (start.from !== "checkout" && start.was_kept && worktree.exists) {
     throw new Error(`${top} was kept for the changes in it; take what you need, and delete it`);
   }
-  const target = await branchAt(checkout);
+  await requireFree(worktree, branch);
+  const target = await targetIn(checkout);
   const tip = await tipOf(checkout, branch);
-  if (start.from === "checkout") await startFromCheckout(worktree, start, tip);
-  else await worktree.create(start.from === "commit" ? start.commit : (tip ?? start.head));
+  // A person has committed a fix to the branch itself.
+  const isFixed =
+    start.from === "checkout" &&
+    tip &&
+    tip !== start.base &&
+    !(await isAncestor(checkout, tip, "HEAD"));
+  if (start.from === "commit") await worktree.create(start.commit);
+  else if (start.from === "branch") await worktree.create(tip ?? start.head);
+  else await (isFixed ? worktree.create(tip) : startFromCheckout(worktree, start.heads));
   if (start.from !== "commit") await git(top, ["checkout", "--quiet", "-B", branch]);
   await worktree.furnish(copy_files);
-  const base = await git(top, ["rev-parse", "HEAD"]);
-  return { type: "opened", base, target, files: await readdir(worktree.dir) };
+  const base = (isFixed && start.base) || (await git(top, ["rev-parse", "HEAD"]));
+  return {
+    type: "opened",
+    base,
+    target,
+    tip: await tipOf(top, branch),
+    files: await readdir(worktree.dir),
+  };
 }
 
-async function startFromCheckout(
-  worktree: Worktree,
-  { heads, base }: Extract<WorktreeStart, { from: "checkout" }>,
-  tip: string | undefined,
-): Promise<void> {
+async function startFromCheckout(worktree: Worktree, heads: string[]): Promise<void> {
   const { checkout } = worktree;
   const now = await commitAt(checkout, "HEAD");
   if (!now) throw new Error(`${checkout} has no commit to start from`);
-  // A person has committed a fix to the branch itself.
-  if (tip && tip !== base && !(await isAncestor(checkout, tip, now))) return worktree.create(tip);
   let conflicts: string[] = [];
   // If the checkout has moved on in a way that conflicts, that is for a landing to settle.
   for (const first of [now, ...heads.slice(0, 1)]) {

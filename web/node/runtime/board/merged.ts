@@ -1,5 +1,5 @@
 import type { Store } from "../../../host/store.ts";
-import { commitAt, tipOf } from "../../worktrees/git.ts";
+import { targetIn, tipOf } from "../../worktrees/git.ts";
 import { isMerged } from "../../worktrees/land.ts";
 import { chainState, chainSummaries, tellChain } from "./chains.ts";
 
@@ -8,12 +8,14 @@ const unmerged = new Map<string, string>();
 
 /** Tells each chain whose branch a person has merged by hand. */
 export async function noticeMerges(store: Store, dir: string): Promise<void> {
-  const tips = new Map<string | undefined, string | undefined>();
+  const tips = new Map<string, string | undefined>();
+  const checkedOut = await targetIn(dir);
   for (const { key, status } of await chainSummaries(store, dir)) {
     if (status !== "ready" && status !== "escalated") continue;
     const { base, head, target } = (await chainState(store, key).catch(() => undefined)) ?? {};
-    const name = target ?? undefined;
-    if (!tips.has(name)) tips.set(name, await (name ? tipOf(dir, name) : commitAt(dir, "HEAD")));
+    const name = target ?? checkedOut;
+    if (!name) continue;
+    if (!tips.has(name)) tips.set(name, await tipOf(dir, name));
     const commit = tips.get(name);
     if (!base || !head || !commit || unmerged.get(key) === head + commit) continue;
     if (await isMerged(dir, base, head, commit)) {

@@ -30,5 +30,9 @@ export async function runSetup(
   const ending = exit.timed_out
     ? `did not end within ${timeout_seconds} s`
     : `failed with ${exit.signal ?? `exit code ${exit.exit_code}`}`;
-  throw new Error([`the setup \`${command}\` ${ending}`, tail.trim()].filter(Boolean).join(": "));
+  throw new Error(
+    [`the setup \`${command}\` ${ending} (board.setup can name another)`, tail.trim()]
+      .filter(Boolean)
+      .join(": "),
+  );
 }

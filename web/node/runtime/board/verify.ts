@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { ChainResult, ChainWork, Policy, Verdict } from "../../../../pkg/types.js";
 import type { Execution } from "../../../host/driver.ts";
+import { messageOf } from "../../../host/errors.ts";
 import { createGate } from "../../../host/gate.ts";
 import { projectIn } from "../../checks/local-project.ts";
 import { ProjectTree } from "../../checks/project-tree.ts";
@@ -20,7 +21,10 @@ export async function verify(
     await discard(scratch);
     await scratch.create(work.commit);
     await scratch.furnish(work.copy_files);
-    await runSetup(scratch.dir, work, execution);
+    // A merge can break an install. If the fault lies elsewhere, the repair's own setup fails before any turn.
+    const fault = await runSetup(scratch.dir, work, execution).then(() => "", messageOf);
+    if (fault)
+      return { type: "verified", outcome: "failed", summary: "The setup fails.", output: fault };
     const { result, cause, summary, evidence } = await judge(scratch, work.onto, policy, execution);
     const failed = evidence.filter(({ passed, skipped }) => !passed && !skipped);
     const output = failed
