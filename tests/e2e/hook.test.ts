@@ -59,7 +59,9 @@ test("only a person's repin accepts a policy that changed during the task", asyn
   expect(await talk.stop()).toEqual({ systemMessage: expect.stringContaining("failure stands") });
 
   expect((await place.afterturn("resume", talk.id, "Go on")).stderr).toContain("cannot start");
-  expect((await place.afterturn("resume", talk.id, "--repin")).stdout).toContain("in its own client");
+  expect((await place.afterturn("resume", talk.id, "--repin")).stdout).toContain(
+    "in its own client",
+  );
   expect(await talk.prompt({ prompt: "I meant that." })).toEqual({});
   expect(await talk.stop()).toEqual({});
 });

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import type { CardChanges, ChainResult, ChainWork, FileChange } from "../../../pkg/types.js";
 import { isUnder, onDisk, type RawPath, toRaw, toText } from "../tree/paths.ts";
 import { isInside } from "./copy-files.ts";
-import { skippedWork } from "./fixtures.ts";
+import { skippedAt, skippedWork } from "./fixtures.ts";
 import { askGit, checkoutOf, commitAt, git, identityIn, isAncestor, merge, tipOf } from "./git.ts";
 import { checkOutSubmodules, requireOnlyPinsMoved, submodulesIn } from "./submodules.ts";
 import type { Worktree } from "./worktree.ts";
@@ -41,7 +41,8 @@ export async function commitWork(worktree: Worktree, work: CardChanges): Promise
   if (merged) await requireMerging(worktree, work, merged);
   await rewind(worktree, since);
   // No fingerprint shows these now: ignored files that were added by force, and some test data.
-  const unseen = [...pathsOf(before.filter(isAdded)), ...(await skippedWork(top, worktree.prefix))];
+  const forced = pathsOf(before.filter(isAdded)).filter((path) => skippedAt(path) < 0);
+  const unseen = [...forced, ...(await skippedWork(top, worktree.prefix))];
   await stage(
     top,
     await ownChanges(),

@@ -17,13 +17,17 @@ const INSTALL_MARKS = [
 ];
 const TEST_DATA = /(^|\/)_*(tests?|specs?|fixtures?|testdata|test[-_]data|mocks?)_*\//i;
 
+/** Which part of the path is the first with such a name, or -1. */
+export const skippedAt = (path: RawPath): number =>
+  path.split("/").findIndex((part) => SKIPPED_NAMES.includes(part));
+
 /** The untracked files in such folders that git does not ignore, and that no tool has put there. */
 export async function skippedWork(top: string, prefix: string): Promise<RawPath[]> {
   const [root, project] = [toRaw(top), toRaw(prefix)];
   const others = await gitRecords(root, ["ls-files", "-z", "--others", "--exclude-standard"]);
   return others.filter((path) => {
     const parts = path.split("/");
-    const at = parts.findIndex((part) => SKIPPED_NAMES.includes(part));
+    const at = skippedAt(path);
     if (at < 0 || NEVER_DATA.test(path) || path.endsWith("/")) return false;
     const parent = parts
       .slice(0, at)

@@ -30,9 +30,8 @@ export async function runSetup(
   const ending = exit.timed_out
     ? `did not end within ${timeout_seconds} s`
     : `failed with ${exit.signal ?? `exit code ${exit.exit_code}`}`;
-  throw new Error(
-    [`the setup \`${command}\` ${ending} (board.setup can name another)`, tail.trim()]
-      .filter(Boolean)
-      .join(": "),
-  );
+  // 127 is the shell's code for a command that it cannot find.
+  if (exit.exit_code === 127)
+    tail += " Install it, or name another under board.setup in afterturn.yaml";
+  throw new Error([`the setup \`${command}\` ${ending}`, tail.trim()].filter(Boolean).join(": "));
 }
