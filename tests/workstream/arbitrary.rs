@@ -108,7 +108,8 @@ impl Observer {
 
         let output = &decision["output"];
         if let Some(outcome) = output["outcome"].as_str() {
-            let hold = reasons(decision).pop().filter(|_| outcome == "needs_human");
+            let held = host.state()["phase"]["held"].to_string();
+            let hold = Some(held).filter(|_| outcome == "needs_human");
             assert!(hold.is_none() || hold != self.announced, "announced again: {decision}");
             self.announced = hold;
             assert!(outcome != "done" || output["verdict"]["evidence"][0]["passed"] == true);

@@ -32,7 +32,10 @@ const PROGRESS: ReasonCode[] = ["turn_ended", "checks_pinned", "passes_reused"];
 /** The reasons that say why something stands as it does, or all of them if none stands out. */
 export function causesOf(reasons: Reason[]): Reason[] {
   const causes = reasons.filter((reason) => isNews(reason) && !PROGRESS.includes(reason.code));
-  return causes.length > 0 ? causes : reasons;
+  // A question is repeated after each word of a pause.
+  const isLast = (reason: Reason) =>
+    causes.findLast(({ message }) => message === reason.message) === reason;
+  return causes.length > 0 ? causes.filter(isLast) : reasons;
 }
 
 export function durationOf(ms: number): string {
