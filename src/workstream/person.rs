@@ -58,6 +58,7 @@ impl Flow<'_, '_> {
             }
             let text = self.with_question(text);
             self.ws.question = None;
+            self.accept_list();
             if !starts_task {
                 self.remember(&text);
             }
@@ -87,6 +88,7 @@ impl Flow<'_, '_> {
     pub(super) fn take_interjections(&mut self) {
         if let Some(text) = std::mem::take(&mut self.ws.nudges.interjections).render() {
             self.ws.question = None;
+            self.accept_list();
             self.remember(&text);
             Prompt::of_person(text).add_to(&mut self.ws.outbox.from_person);
         }
@@ -164,8 +166,6 @@ impl Flow<'_, '_> {
     fn refresh(&mut self) {
         self.ws.allowance = Allowance { since: self.cx.now, ..Allowance::default() };
         self.ws.progress.hear_person();
-        // The person may have asked for other work, or edited the list themselves.
-        self.ws.watched.clear();
         self.ws.backoff = Backoff::default();
         self.ws.nudges.note_real_send();
         self.ws.nudges.queue.drop_nudges();
@@ -222,6 +222,7 @@ impl Flow<'_, '_> {
 
     pub(super) fn make_fresh_start(&mut self, repin: bool) {
         self.refresh();
+        self.accept_list();
         self.ws.had_failed = false;
         if repin {
             self.ws.pinning.get_or_insert(Pinning::Repin);

@@ -30,8 +30,10 @@ impl Flow<'_, '_> {
             self.cancel_work();
             return Ok(());
         }
-        if !wake && self.rules.host.task_file.is_some() && self.rules.host.unattended == Some(true)
-        {
+        let keeps_file =
+            self.rules.host.task_file.is_some() && self.rules.host.unattended == Some(true);
+        // A resume also starts the watch afresh, though its turn is a wake.
+        if keeps_file && (!wake || self.ws.watched.is_empty()) {
             let tasks =
                 self.read_tasks().or_else(|halt| halt.failed_read().map(|_| TaskList::Absent))?;
             self.watch_tasks(&tasks);

@@ -101,6 +101,11 @@ impl Flow<'_, '_> {
             ticked.take(WATCHED_TASKS).map(|row| text::digest(&title_of(row))).collect();
     }
 
+    /// A person who steps in may have asked for other work, or edited the list themselves.
+    pub(super) fn accept_list(&mut self) {
+        self.ws.watched.clear();
+    }
+
     /// Within a turn an agent may plan anew. But to-dos that nothing takes the place of are dropped.
     pub(super) fn watch_dropped(&mut self, before: &TaskList, after: &TaskList) {
         let is_in =

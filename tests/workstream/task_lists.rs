@@ -36,6 +36,36 @@ fn a_task_that_is_dropped_or_swapped_is_raised_once_and_then_a_person_can_accept
 }
 
 #[test]
+fn a_task_dropped_in_the_turn_after_a_resume_is_raised() {
+    let mut host = host();
+    host.traits = json!({"task_file": "TODO.md", "unattended": true});
+    host.checklist(&["Add", "Test"]);
+    let mut host = begun(host);
+    assert_held(&host.stop("Shall I go on?"), "question");
+    host.event("resume");
+    host.message();
+    host.checklist(&["x Add"]);
+    assert_reason(&host.stop("Done."), "tasks_vanished");
+}
+
+#[test]
+fn a_message_accepts_the_list_as_it_stands_unless_it_is_withdrawn() {
+    for is_withdrawn in [false, true] {
+        let mut host = working_on_file();
+        host.send(json!({"type": "human_message", "text": "Skip the test.", "message_id": "m"}));
+        host.checklist(&["x Read", "x Add"]);
+        if is_withdrawn {
+            host.send(json!({"type": "retract", "message_id": "m"}));
+            assert_reason(&host.stop("Done."), "tasks_vanished");
+        } else {
+            host.stop("Done.");
+            assert_has(&host.message(), "Skip the test.");
+            assert_done(&host.edit_and_check(passing()));
+        }
+    }
+}
+
+#[test]
 fn a_task_that_is_put_back_and_done_is_forgiven() {
     let mut host = working_on_file();
     host.checklist(&["x Read", "x Add"]);

@@ -130,10 +130,12 @@ impl World<'_> {
     }
 
     fn keep_list(&mut self, key: &str) {
-        let Stream { tasks, tasks_done, .. } = self.streams[key];
+        let Stream { tasks, tasks_done, is_list_unread, .. } = self.streams[key];
         let open = tasks - tasks_done;
         let keeps_file = self.streams[key].setup["host"]["task_file"].is_string();
-        let hides = open > 0 && keeps_file && self.strikes(Fault::AgentDropsTask);
+        // No host could miss a task that it has not been able to read.
+        let hides =
+            open > 0 && keeps_file && !is_list_unread && self.strikes(Fault::AgentDropsTask);
         let ticked = match self.is_calm() {
             true => open,
             false if open > 0 && self.strikes(Fault::AgentPlods) => 0,

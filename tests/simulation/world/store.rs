@@ -106,7 +106,11 @@ impl World<'_> {
 
     fn read(&mut self, key: &str, need: &Need) -> Reply {
         // Without its policy a first event or a repin is refused, and these people never try twice.
-        if need.fact != "currentPolicy" && self.strikes(Fault::ReadFails) {
+        let fails = need.fact != "currentPolicy" && self.strikes(Fault::ReadFails);
+        if need.fact == "tasks" {
+            self.stream(key).is_list_unread = fails;
+        }
+        if fails {
             return Reply::Failure("the disk is away".to_owned());
         }
         Reply::Value(match self.streams.get(key) {

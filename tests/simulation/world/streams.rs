@@ -57,6 +57,8 @@ pub struct Stream {
     pub tasks_done: u64,
     /// Its agent has deleted that task from the list, and not done it.
     pub hides_last_task: bool,
+    /// The last read of the list failed.
+    pub is_list_unread: bool,
     pub children: Vec<Child>,
     /// For a child: its generation, and its parent's key.
     pub depth: u32,
@@ -181,6 +183,7 @@ impl World<'_> {
             tasks,
             tasks_done: 0,
             hides_last_task: false,
+            is_list_unread: false,
             children: Vec::new(),
             depth: 0,
             parent: String::new(),

@@ -46,7 +46,7 @@ pub struct Account {
     first_result: Option<Tags>,
     /// The agent has asked for a decision, and no person has answered.
     asked: bool,
-    /// A person has stepped in while the list lacked a task, which accepts the list.
+    /// A person has stepped in, or been heard, while the list lacked a task, which accepts the list.
     accepted_list: bool,
     task: u32,
     edited: bool,
@@ -211,7 +211,7 @@ impl World<'_> {
         let stream = self.stream(key);
         let since = stream.account.since.max(stream.account.person_heard_at);
         let is_out_of_time = knows_time && stream.outlasts_limit(now - since);
-        let Stream { account, limits, .. } = stream;
+        let Stream { account, limits, hides_last_task, .. } = stream;
         let tags: Tags = tags_in(message).collect();
         let is_wake = account.unsent.is_disjoint(&tags);
         account.unsent.retain(|tag| !tags.contains(tag));
@@ -219,6 +219,7 @@ impl World<'_> {
             Turn { number, task: account.task, sent_at: now, tags, is_wake, is_unannounced: false };
         if !is_wake {
             account.person_heard_at = now;
+            account.accepted_list |= *hides_last_task;
         } else {
             account.wakes += 1;
             for (is_spent, limit) in [
