@@ -222,7 +222,10 @@ impl Flow<'_, '_> {
 
     pub(super) fn make_fresh_start(&mut self, repin: bool) {
         self.refresh();
-        self.accept_list();
+        // What the agent does in the rest of a turn must not be accepted with it.
+        if !matches!(self.ws.phase, Phase::Turn(_)) {
+            self.accept_list();
+        }
         self.ws.had_failed = false;
         if repin {
             self.ws.pinning.get_or_insert(Pinning::Repin);

@@ -66,6 +66,15 @@ fn a_message_accepts_the_list_as_it_stands_unless_it_is_withdrawn() {
 }
 
 #[test]
+fn a_pause_that_ends_within_a_turn_accepts_no_dropped_task() {
+    let mut host = working_on_file();
+    host.event("pause");
+    host.event("resume");
+    host.checklist(&["x Read", "x Add"]);
+    assert_reason(&host.stop("Done."), "tasks_vanished");
+}
+
+#[test]
 fn a_task_that_is_put_back_and_done_is_forgiven() {
     let mut host = working_on_file();
     host.checklist(&["x Read", "x Add"]);
