@@ -1,6 +1,11 @@
 // Generated from the Rust types by `npm run build:pkg`.
 
 /**
+ * One of the protocol's kinds of tool, or all of them.
+ */
+export type AcpPermission = "all" | "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "switch_mode" | "other";
+
+/**
  * Create `card` if there is one, mark or block `target`, and then leave `comment` on `target`.
  */
 export type Action = { action: ActionKind, target: string, key: string, reason: Escalation | null, card: NewCard | null, comment: string, };
@@ -25,9 +30,28 @@ cap?: number,
 recheck?: boolean, };
 
 /**
- * By name: a preset, alone or with arguments, text for the shell, or a program and its arguments.
+ * Text for `sh`, or a program and its arguments.
  */
-export type Agents = Record<string, string | string[] | { preset: 'claude' | 'codex' | 'gemini', args?: string[] }>;
+export type AgentCommand = string | Array<string>;
+
+export type AgentSpec = AgentCommand | { preset: PresetName, 
+/**
+ * Arguments for the client.
+ */
+args?: Array<string>, } | { 
+/**
+ * Starts an agent that speaks the Agent Client Protocol.
+ */
+acp: AgentCommand, 
+/**
+ * The kinds of tool that it may use when it asks. None by default.
+ */
+allow?: Array<AcpPermission>, };
+
+/**
+ * Kept as they were written, since the core only hands them to the host.
+ */
+export type Agents = Record<string, AgentSpec>;
 
 /**
  * One read and how it went, as the journal keeps it.
@@ -40,6 +64,15 @@ export type Assertion = { text: string, strength: Strength, reach: Reach, };
  * What a hook's reply should pass on.
  */
 export type BackgroundNews = { for_person: string | null, notes: Array<Note>, for_agent: string | null, };
+
+/**
+ * After this many blocked stops in a row, the client ends the turn whatever the hook says.
+ */
+export type BlockLimit = { blocks: number, 
+/**
+ * The count starts again whenever the agent uses a tool.
+ */
+reset_by_tools: boolean, };
 
 export type BoardPlan = { actions: Array<Action>, 
 /**
@@ -274,7 +307,35 @@ export type CheckOrigin = "explicit" | "project" | "last_resort" | "built_in";
 
 export type CheckOutcome = "passed" | "failed" | "no_tests" | "tool_missing" | "timed_out" | "killed";
 
-export type CheckSettings = { command: string, kind?: CheckKind, dir?: string, paths?: Array<string>, timeout_seconds?: number, optional?: boolean, report?: string, background?: boolean, };
+export type CheckSettings = { 
+/**
+ * Runs in `sh`, with standard input closed and `CI=1`.
+ */
+command: string, 
+/**
+ * Guessed from the command by default.
+ */
+kind?: CheckKind, 
+/**
+ * The folder to run it in, from the project's root.
+ */
+dir?: string, 
+/**
+ * Globs or folders. The check runs only if a changed file matches, or if it was failing.
+ */
+paths?: Array<string>, timeout_seconds?: number, 
+/**
+ * Skip it when its tool is not installed.
+ */
+optional?: boolean, 
+/**
+ * A glob, from `dir`, of the JUnit XML files that it writes.
+ */
+report?: string, 
+/**
+ * In hooks, run it after the stop has been answered.
+ */
+background?: boolean, };
 
 /**
  * A command alone, or with its settings.
@@ -701,7 +762,7 @@ planning?: boolean,
 /**
  * The client stops although the model never answered.
  */
-unanswered?: boolean, };
+unanswered?: boolean, block_limit?: BlockLimit, };
 
 /**
  * Facts about the host that never change, and so are no one's policy.
@@ -816,7 +877,11 @@ export type Launch = {
 /**
  * For a preset, its program and the user's own arguments.
  */
-command: Array<string>, preset?: PresetName, cwd: string, 
+command: Array<string>, preset?: PresetName, 
+/**
+ * Present if the command speaks the Agent Client Protocol: what it may do when it asks.
+ */
+acp?: Array<AcpPermission>, cwd: string, 
 /**
  * From the command line.
  */
@@ -871,7 +936,11 @@ export type ModelResult = { text?: string | null,
 /**
  * In the shape of OpenAI's chat completions.
  */
-tool_calls?: unknown[] | null, finish_reason?: string | null, input_tokens?: number | null, output_tokens?: number | null, error?: ProviderError | null, };
+tool_calls?: unknown[] | null, 
+/**
+ * Goes back with the tool calls, since DeepSeek refuses the next request without it.
+ */
+reasoning_content?: string | null, finish_reason?: string | null, input_tokens?: number | null, output_tokens?: number | null, error?: ProviderError | null, };
 
 export type ModelRole = "main" | "light";
 
@@ -936,7 +1005,11 @@ export type NotifyTarget = {
 /**
  * Runs in the shell, and reads the notification on standard input.
  */
-command?: string | null, url?: string | null, 
+command?: string | null, 
+/**
+ * Gets the notification as a POST.
+ */
+url?: string | null, 
 /**
  * The environment variable with the secret that signs requests to `url`.
  */
@@ -1063,11 +1136,39 @@ export type Policy = {
 /**
  * Replaces the checks that would be derived from the project's files.
  */
-checks?: Array<CheckSpec>, gate?: GatePolicy, nudge?: NudgePolicy, workstream?: WorkstreamPolicy, agents?: Agents, board?: BoardPolicy, post_task?: PostTaskPolicy, 
+checks?: Array<CheckSpec>, 
+/**
+ * When checks run, and what counts as passing.
+ */
+gate?: GatePolicy, 
+/**
+ * Waking an agent that has open tasks or running children.
+ */
+nudge?: NudgePolicy, 
+/**
+ * The limits on one agent at work.
+ */
+workstream?: WorkstreamPolicy, 
+/**
+ * Agents by name, for `run --agent` and the board.
+ */
+agents?: Agents, 
+/**
+ * How cards are worked on.
+ */
+board?: BoardPolicy, 
+/**
+ * Paid work after the answer, which is off until `model` is set.
+ */
+post_task?: PostTaskPolicy, 
 /**
  * Whom to tell when work needs a person or has ended.
  */
-notify?: Array<NotifyTarget>, kanban?: KanbanPolicy, };
+notify?: Array<NotifyTarget>, 
+/**
+ * The supervisor of review and repair.
+ */
+kanban?: KanbanPolicy, };
 
 export type PostTaskEvent = { "type": "task_finished" } & FinishedTask | { "type": "stop", } | { "type": "attachments", pending: boolean, } | { "type": "switch_model", from: string, to: string, } | { "type": "wait_decision", decision: WaitDecision, };
 
@@ -1087,9 +1188,17 @@ model?: string,
  */
 light_model?: string, 
 /**
- * These three are for the adapter.
+ * Any endpoint with OpenAI's chat completions.
  */
-base_url?: string, api_key_env?: string, call_timeout_seconds?: number, prices?: Array<Price>, 
+base_url?: string, 
+/**
+ * The environment variable that holds the key.
+ */
+api_key_env?: string, call_timeout_seconds?: number, 
+/**
+ * More fields for each request, such as `reasoning_effort`.
+ */
+request?: Record<string, unknown>, prices?: Array<Price>, 
 /**
  * For each task, in the prices' currency.
  */
@@ -1621,7 +1730,15 @@ export type Todo = { id: string, title: string, status: string, };
 
 export type ToolKind = "read" | "write" | "edit" | "patch" | "shell";
 
-export type ToolNames = { tasks?: string, wait?: string, };
+export type ToolNames = { 
+/**
+ * The tool for its task list.
+ */
+tasks?: string, 
+/**
+ * The tool for waiting on children.
+ */
+wait?: string, };
 
 export type ToolUse = { kind: ToolKind, 
 /**
@@ -1733,7 +1850,7 @@ export type WaitDecision = { request_id: string, decision_id: string, revision: 
  */
 model?: string | null, credential_profile_id?: string | null, use_local?: boolean | null, persist_role?: boolean | null, };
 
-export type WaitReason = "quota" | "auth" | "unavailable";
+export type WaitReason = "quota" | "auth" | "unavailable" | "unknown_model";
 
 export type When = "always" | "changed";
 

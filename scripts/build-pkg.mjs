@@ -49,8 +49,10 @@ function build() {
   const module = join(target, WASM_TARGET, "release", "afterturn.wasm");
   const options = "--target web --remove-name-section --remove-producers-section".split(" ");
   run("wasm-bindgen", [...options, "--out-dir", pkg, module], { env });
-  const types = output("cargo", ["run", "--quiet", "--bin", "typescript"], { env });
-  writeFileSync(join(pkg, "types.d.ts"), types);
+  const generated = { typescript: "types.d.ts", schema: "afterturn.schema.json" };
+  for (const [bin, file] of Object.entries(generated)) {
+    writeFileSync(join(pkg, file), output("cargo", ["run", "--quiet", "--bin", bin], { env }));
+  }
 }
 
 const { force } = parseArgs({ options: { force: { type: "boolean" } } }).values;

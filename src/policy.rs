@@ -6,7 +6,7 @@
 //! [`Policy::read`] also opens the policies that records hold, so it must go on accepting whatever
 //! an earlier release stored. A stricter rule belongs in [`Policy::check`].
 
-use crate::board::{Agents, BoardPolicy};
+use crate::board::{AgentSpec, Agents, BoardPolicy};
 use crate::codec;
 use crate::error::{Error, ErrorCode};
 use crate::gate::{self, CheckSpec, GatePolicy};
@@ -15,41 +15,58 @@ use crate::nudge::{self, NudgePolicy};
 use crate::post_task::PostTaskPolicy;
 use crate::supervisor::KanbanPolicy;
 use crate::workstream::WorkstreamPolicy;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use ts_rs::TS;
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(default, deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct Policy {
     /// Replaces the checks that would be derived from the project's files.
     #[serde(deserialize_with = "codec::null_as_default")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<Vec<CheckSpec>>")]
     pub checks: Vec<CheckSpec>,
+    /// When checks run, and what counts as passing.
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<GatePolicy>")]
     pub gate: GatePolicy,
+    /// Waking an agent that has open tasks or running children.
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<NudgePolicy>")]
     pub nudge: NudgePolicy,
+    /// The limits on one agent at work.
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<WorkstreamPolicy>")]
     pub workstream: WorkstreamPolicy,
+    /// Agents by name, for `run --agent` and the board.
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<BTreeMap<String, AgentSpec>>")]
     pub agents: Agents,
+    /// How cards are worked on.
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<BoardPolicy>")]
     pub board: BoardPolicy,
+    /// Paid work after the answer, which is off until `model` is set.
     #[serde(deserialize_with = "codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<PostTaskPolicy>")]
     pub post_task: PostTaskPolicy,
     /// Whom to tell when work needs a person or has ended.
     #[serde(deserialize_with = "codec::null_as_default")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<Vec<NotifyTarget>>")]
     pub notify: Vec<NotifyTarget>,
+    /// The supervisor of review and repair.
     #[ts(as = "Option<KanbanPolicy>")]
+    #[schemars(with = "Option<KanbanPolicy>")]
     pub kanban: Value,
 }
 

@@ -1,6 +1,7 @@
 //! What a host brings to its records. It is stored with each, so that an event from anywhere else,
 //! and a replay, are decided as that host would decide them.
 
+use crate::board::{AcpPermission, PresetName};
 use crate::codec;
 use crate::error::{Error, ErrorCode};
 use crate::machine::Record;
@@ -45,6 +46,9 @@ pub struct Launch {
     pub command: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preset: Option<PresetName>,
+    /// Present if the command speaks the Agent Client Protocol: what it may do when it asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub acp: Option<Vec<AcpPermission>>,
     pub cwd: String,
     /// From the command line.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,14 +61,6 @@ pub struct Launch {
     pub forgetful: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub driver: Option<DriverProcess>,
-}
-
-#[derive(Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum PresetName {
-    Claude,
-    Codex,
-    Gemini,
 }
 
 /// The process that drives a workstream.

@@ -32,7 +32,7 @@ fn main() {
     macro_rules! declare {
         ($($root:ty),+) => { $(types.visit::<$root>();)+ };
     }
-    declare!(error::Error, policy::Policy);
+    declare!(error::Error, policy::Policy, board::AgentSpec);
     declare!(machine::Entry, machine::Input, machine::Outcome, machine::Summary);
     declare!(machine::StepResult<machine::Outcome>, machine::Reply, setup::Setup, view::View);
     declare!(gate::CheckSettings, gate::Gate, gate::GateEvent, gate::GateOutput, gate::GateWork);

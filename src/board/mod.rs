@@ -12,6 +12,7 @@
 //! - Chains land one at a time, after those that they follow, and only as a commit that has passed.
 //! - Any effect may be performed twice, so each starts again from a known commit.
 
+mod agents;
 mod card;
 mod chain;
 mod ending;
@@ -24,10 +25,11 @@ mod slots;
 mod state;
 mod work;
 
+pub use agents::{AcpPermission, AgentSpec, Agents, PresetName};
 pub use chain::Chains;
 pub use event::ChainEvent;
 pub use order::start_order;
-pub use policy::{Agents, BoardPolicy};
+pub use policy::BoardPolicy;
 pub use slots::{LANDING_QUEUE, Queue, Slots, Ticket};
 pub use state::{Chain, ChainStatus};
 pub use work::{ChainResult, ChainWork};

@@ -2,9 +2,11 @@
 
 use super::Evidence;
 use super::output::{CheckKind, TestId};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 use ts_rs::TS;
 
@@ -86,17 +88,24 @@ impl Check {
     }
 }
 
-#[derive(Clone, Default, Deserialize, TS)]
+#[derive(Clone, Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct CheckSettings {
+    /// Runs in `sh`, with standard input closed and `CI=1`.
     pub command: String,
+    /// Guessed from the command by default.
     pub kind: Option<CheckKind>,
+    /// The folder to run it in, from the project's root.
     pub dir: Option<String>,
+    /// Globs or folders. The check runs only if a changed file matches, or if it was failing.
     pub paths: Option<Vec<String>>,
     pub timeout_seconds: Option<NonZeroU32>,
+    /// Skip it when its tool is not installed.
     pub optional: Option<bool>,
+    /// A glob, from `dir`, of the JUnit XML files that it writes.
     pub report: Option<String>,
+    /// In hooks, run it after the stop has been answered.
     pub background: Option<bool>,
 }
 
@@ -130,6 +139,16 @@ impl<'de> Deserialize<'de> for CheckSpec {
             return Err(de::Error::custom("a check needs a command"));
         }
         Ok(Self(settings))
+    }
+}
+
+impl JsonSchema for CheckSpec {
+    fn schema_name() -> Cow<'static, str> {
+        "CheckSpec".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({"anyOf": [{"type": "string"}, generator.subschema_for::<CheckSettings>()]})
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::CheckSpec;
 use super::audit::{FileRoles, NoteCode};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::num::NonZeroU32;
 use ts_rs::TS;
@@ -10,14 +11,14 @@ pub(super) const fn default_retries() -> u32 {
     3
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum When {
     Always,
     Changed,
 }
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct GatePolicy {

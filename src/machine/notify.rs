@@ -7,6 +7,7 @@
 use super::{Context, EffectId, MachineReason, Trigger, backoff_ms};
 use crate::error::{Error, ErrorCode};
 use crate::text;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -16,7 +17,7 @@ const MAX_ATTEMPTS: u32 = 300;
 const MAX_TARGETS: usize = 20;
 const TEXT_BYTES: usize = 3_000;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum NotifyEvent {
     NeedsHuman,
@@ -28,19 +29,26 @@ pub enum NotifyEvent {
     DoneWithNotes,
 }
 
-#[derive(Clone, Serialize, Deserialize, TS)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct NotifyTarget {
     /// Runs in the shell, and reads the notification on standard input.
     pub command: Option<String>,
+    /// Gets the notification as a POST.
     pub url: Option<String>,
     /// The environment variable with the secret that signs requests to `url`.
     pub secret_env: Option<String>,
     /// By default, all but a `done` that has no notes.
     #[serde(default, deserialize_with = "one_or_more")]
     #[ts(type = "NotifyEvent | NotifyEvent[] | null", optional)]
+    #[schemars(schema_with = "one_or_more_schema")]
     pub on: Option<Vec<NotifyEvent>>,
+}
+
+fn one_or_more_schema(generator: &mut SchemaGenerator) -> Schema {
+    let list = generator.subschema_for::<Option<Vec<NotifyEvent>>>();
+    json_schema!({"anyOf": [generator.subschema_for::<NotifyEvent>(), list]})
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(given: D) -> Result<Option<Vec<NotifyEvent>>, D::Error> {

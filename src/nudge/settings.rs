@@ -1,10 +1,11 @@
 //! The nudge policy keys.
 
 use crate::text;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use ts_rs::TS;
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct NudgePolicy {
@@ -15,14 +16,17 @@ pub struct NudgePolicy {
     /// What the agent's tools are called.
     #[serde(default, deserialize_with = "crate::codec::section")]
     #[ts(as = "Option<_>")]
+    #[schemars(with = "Option<ToolNames>")]
     pub tools: ToolNames,
 }
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct ToolNames {
+    /// The tool for its task list.
     pub tasks: Option<String>,
+    /// The tool for waiting on children.
     pub wait: Option<String>,
 }
 

@@ -189,7 +189,7 @@ impl Flow<'_, '_> {
         let text = result.text.unwrap_or_default();
         let calls = result.tool_calls.unwrap_or_default();
         if !calls.is_empty() && !self.tools().is_empty() {
-            return self.answer_tools(&text, calls);
+            return self.answer_tools(&text, result.reasoning_content, calls);
         }
         self.job.current.messages.clear();
         let understood = match self.job.current.step {

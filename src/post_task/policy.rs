@@ -1,14 +1,19 @@
 //! The post-task policy keys.
 
 use crate::error::{Error, ErrorCode};
+use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use std::num::NonZeroU32;
 use ts_rs::TS;
 
 pub(super) const BUILT_IN_STAGES: [&str; 4] =
     ["chat_consolidation", "scratchpad_consolidation", "reflection", "promotion"];
+/// Fields of a request on which the budget, or the reading of the reply, depends.
+const OWN_FIELDS: [&str; 7] =
+    ["model", "messages", "tools", "stream", "n", "max_tokens", "max_completion_tokens"];
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct PostTaskPolicy {
@@ -16,10 +21,14 @@ pub struct PostTaskPolicy {
     pub model: Option<String>,
     /// For the role `light`, which is all but the promotion's choice. `model` by default.
     pub light_model: Option<String>,
-    /// These three are for the adapter.
+    /// Any endpoint with OpenAI's chat completions.
     pub base_url: Option<String>,
+    /// The environment variable that holds the key.
     pub api_key_env: Option<String>,
     pub call_timeout_seconds: Option<NonZeroU32>,
+    /// More fields for each request, such as `reasoning_effort`.
+    #[ts(type = "Record<string, unknown>", optional)]
+    pub request: Option<Map<String, Value>>,
     pub prices: Option<Vec<Price>>,
     /// For each task, in the prices' currency.
     pub budget: Option<f64>,
@@ -35,7 +44,7 @@ pub struct PostTaskPolicy {
 }
 
 /// For a million tokens.
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub model: String,
@@ -62,6 +71,12 @@ impl PostTaskPolicy {
             ("promotion", "expected off, llm or every_n:K")
         } else if (1..stages.len()).any(|index| stages[..index].contains(&stages[index])) {
             ("stages", "a stage can be listed only once")
+        } else if self.request.iter().flatten().any(|(name, _)| OWN_FIELDS.contains(&name.as_str()))
+        {
+            (
+                "request",
+                "it cannot set model, messages, tools, stream, n or the limit on tokens, which is max_output_tokens",
+            )
         } else {
             return Ok(());
         };

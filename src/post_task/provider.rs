@@ -9,6 +9,14 @@ use ts_rs::TS;
 pub(super) const BUDGET_EXHAUSTED: &str = "budget_exhausted";
 pub(super) const OUTCOME_UNKNOWN: &str = "provider_outcome_unknown";
 pub(super) const CONTEXT_OVERFLOW: &str = "context_overflow";
+/// How the providers that answer it with a 400, and no code, say that there is no such model.
+const UNKNOWN_MODEL: [&str; 5] = [
+    "model not exist",
+    "supported api model names",
+    "not a valid model",
+    "invalid model",
+    "model not found",
+];
 
 /// A reply, or an `error`.
 #[derive(Default, Deserialize, TS)]
@@ -18,6 +26,8 @@ pub struct ModelResult {
     /// In the shape of OpenAI's chat completions.
     #[ts(type = "unknown[] | null", optional)]
     pub tool_calls: Option<Vec<Value>>,
+    /// Goes back with the tool calls, since DeepSeek refuses the next request without it.
+    pub reasoning_content: Option<String>,
     pub finish_reason: Option<String>,
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
@@ -69,7 +79,7 @@ impl ProviderError {
     /// For a model call. The first rule that matches wins.
     pub(super) fn class(&self) -> Class {
         let message = self.message.to_ascii_lowercase();
-        let bad_request = |phrases: [&str; 2]| {
+        let bad_request = |phrases: &[&str]| {
             self.status == Some(400) && phrases.iter().any(|phrase| message.contains(phrase))
         };
         let cut_off = self.has(&["ECONNRESET", "EPIPE", "ETIMEDOUT", "UND_ERR_SOCKET"]);
@@ -89,14 +99,14 @@ impl ProviderError {
                         "billing_error",
                         "enforced_spend_limit_reached",
                     ])
-                    || bad_request(["credit balance is too low", "api usage limits"]) =>
+                    || bad_request(&["credit balance is too low", "api usage limits"]) =>
             {
                 Class::BudgetExhausted
             }
             status
                 if status == Some(413)
-                    || self.has(&["context_length_exceeded"])
-                    || bad_request(["prompt is too long", "maximum context length"]) =>
+                    || self.has(&["context_length_exceeded", "exceed_context_size_error"])
+                    || bad_request(&["prompt is too long", "maximum context length"]) =>
             {
                 Class::ContextOverflow
             }
@@ -105,6 +115,13 @@ impl ProviderError {
             }
             Some(503 | 529) => Class::Wait(WaitReason::Unavailable),
             Some(401) => Class::Wait(WaitReason::Auth),
+            status
+                if status == Some(404)
+                    || self.has(&["model_not_found", "invalid_model", "unknown_model"])
+                    || bad_request(&UNKNOWN_MODEL) =>
+            {
+                Class::Wait(WaitReason::UnknownModel)
+            }
             Some(_) => Class::Ordinary,
             None => Class::OutcomeUnknown,
         }

@@ -119,7 +119,12 @@ impl Flow<'_, '_> {
         TOOLS.into_iter().filter(|_| offered).map(describe).collect()
     }
 
-    pub(super) fn answer_tools(&mut self, said: &str, mut calls: Vec<Value>) -> Result<(), Halt> {
+    pub(super) fn answer_tools(
+        &mut self,
+        said: &str,
+        reasoning: Option<String>,
+        mut calls: Vec<Value>,
+    ) -> Result<(), Halt> {
         calls.truncate(CALLS_IN_A_ROUND);
         let mut turn = vec![message("assistant", said)];
         for call in &calls {
@@ -141,6 +146,9 @@ impl Flow<'_, '_> {
             turn.push(result);
         }
         turn[0]["tool_calls"] = Value::Array(calls);
+        if let Some(reasoning) = reasoning {
+            turn[0]["reasoning_content"] = reasoning.into();
+        }
         self.job.current.tries += 1;
         self.job.current.messages.extend(turn);
         Ok(())

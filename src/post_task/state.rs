@@ -64,6 +64,8 @@ pub enum WaitReason {
     Quota,
     Auth,
     Unavailable,
+    /// The endpoint has no such model, or the address is not that of an endpoint.
+    UnknownModel,
 }
 
 #[derive(Clone, Serialize, Deserialize, TS)]

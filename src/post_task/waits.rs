@@ -67,7 +67,8 @@ impl Flow<'_, '_> {
             resolution: None,
         };
         push_bounded(&mut self.job.waits, wait, KEPT);
-        let next_at = (reason != WaitReason::Auth || self.cx.facts.offers("probeModel"))
+        let needs_person = matches!(reason, WaitReason::Auth | WaitReason::UnknownModel);
+        let next_at = (!needs_person || self.cx.facts.offers("probeModel"))
             .then(|| self.next_try(retry_after_ms));
         self.publish(next_at, None);
         self.cx.explain(ModelWait, message);

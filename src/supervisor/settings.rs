@@ -1,12 +1,13 @@
 //! The keys under `kanban:`. That section is shared with Hermes, so nothing in it is refused.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 const LONGEST_INTERVAL_SECONDS: u64 = 86_400;
 
-#[derive(TS)]
+#[derive(JsonSchema, TS)]
 #[ts(optional_fields)]
 pub struct KanbanPolicy {
     pub auto_supervise: Option<bool>,

@@ -81,6 +81,16 @@ pub struct HookStop {
     pub planning: Option<bool>,
     /// The client stops although the model never answered.
     pub unanswered: Option<bool>,
+    pub block_limit: Option<BlockLimit>,
+}
+
+/// After this many blocked stops in a row, the client ends the turn whatever the hook says.
+#[derive(Clone, Copy, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct BlockLimit {
+    pub blocks: u32,
+    /// The count starts again whenever the agent uses a tool.
+    pub reset_by_tools: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -100,6 +110,9 @@ pub struct Conversation {
     /// When its latest task began.
     pub task_since: Time,
     timeout_seconds: u32,
+    block_limit: Option<BlockLimit>,
+    /// Stops that were blocked in a row, as the client counts them.
+    blocks: u32,
     /// The work tree and the timeout with which the checks last ran out of time.
     cut_short: String,
     /// Whether the last stop came from a client that reports a block's reason as a prompt.
@@ -113,6 +126,27 @@ pub struct Conversation {
     allowance: Option<Allowance>,
     stagnant_wakes: u32,
     retries: u32,
+}
+
+impl Conversation {
+    /// Counts a block, unless the client would ignore it. Then it gives a sentence for the person.
+    pub(super) fn spend_block(&mut self) -> Option<String> {
+        let limit = self.block_limit?.blocks;
+        if self.blocks < limit {
+            self.blocks += 1;
+            return None;
+        }
+        Some(format!(
+            "The work is unfinished, but the client lets a hook send the agent back only {} in a row.",
+            text::counted(limit as usize, "time")
+        ))
+    }
+
+    fn note_tool(&mut self) {
+        if self.block_limit.is_some_and(|limit| limit.reset_by_tools) {
+            self.blocks = 0;
+        }
+    }
 }
 
 impl Flow<'_, '_> {
@@ -151,8 +185,10 @@ impl Flow<'_, '_> {
                     .explain(Resumed, "Resumed. To go on, write to the agent in its own client.");
             }
             event => {
-                self.ws.conversation.was_interrupted &=
-                    !matches!(event, WorkstreamEvent::ToolUsed(_));
+                if matches!(event, WorkstreamEvent::ToolUsed(_)) {
+                    self.ws.conversation.was_interrupted = false;
+                    self.ws.conversation.note_tool();
+                }
                 self.on_event(event)?
             }
         }
@@ -162,7 +198,10 @@ impl Flow<'_, '_> {
     fn on_hook(&mut self, event: HookEvent) -> Result<(), Halt> {
         match event {
             HookEvent::HookPrompt { text, echo } => self.on_prompt(text, echo == Some(true))?,
-            HookEvent::HookTodos { rows, whole } => self.on_todos(rows, whole)?,
+            HookEvent::HookTodos { rows, whole } => {
+                self.ws.conversation.note_tool();
+                self.on_todos(rows, whole)?
+            }
             HookEvent::HookChildClosed { target, was_running } => {
                 self.on_child_closed(&target, was_running)
             }
@@ -221,6 +260,8 @@ impl Flow<'_, '_> {
     }
 
     fn on_prompt(&mut self, text: String, is_echo: bool) -> Result<(), Error> {
+        let we_blocked = matches!(&self.ws.phase, Phase::Turn(turn) if !turn.sent.from_person);
+        let is_echo = is_echo || we_blocked && self.is_our_own(&text, true);
         let ws = &mut *self.ws;
         let conversation = &mut ws.conversation;
         let opening = text.trim_start().trim_start_matches("<system-reminder>").trim_start();
@@ -232,7 +273,6 @@ impl Flow<'_, '_> {
         }
         let is_first = std::mem::replace(&mut conversation.heard, text::digest(&text)).is_empty();
         // Other hooks may have added to our reason, or replaced it.
-        let we_blocked = matches!(&ws.phase, Phase::Turn(turn) if !turn.sent.from_person);
         if is_echo || conversation.echoes && is_first && we_blocked {
             self.cx.remark(NothingToDo, "That is our own message, echoed back.");
             return Ok(());
@@ -243,6 +283,7 @@ impl Flow<'_, '_> {
             conversation.retries = ws.gate.definition.retry_count;
         }
         (conversation.has_planned, conversation.is_planning) = (false, false);
+        conversation.blocks = 0;
         if matches!(ws.phase, Phase::New | Phase::Done | Phase::Cancelled) {
             ws.gate.definition.mutating_actions.clear();
             conversation.task_since = self.cx.now;
@@ -275,11 +316,13 @@ impl Flow<'_, '_> {
         }
         // Another hook or the client has kept the agent going, or the last stop's hook was killed.
         if !matches!(self.ws.phase, Phase::Turn(_)) {
+            self.ws.conversation.blocks = 0;
             self.cancel_work();
             self.begin_turn(None, Prompt::default(), None)?;
         }
         self.ws.outbox = Outbox::default();
         self.ws.conversation.timeout_seconds = stop.timeout_seconds;
+        self.ws.conversation.block_limit = stop.block_limit;
         let text = Some(self.undo_echo(stop.prompt.as_deref(), &stop.text).to_owned());
         self.on_turn_ended(TurnEnd { text, ..TurnEnd::default() })?;
         let conversation = &mut self.ws.conversation;

@@ -142,6 +142,9 @@ impl Flow<'_, '_> {
             let wakes = counted(stagnant as usize, "wake");
             return self.hold(NoProgress, format!("{wakes} in a row brought no progress."));
         }
+        if let Some(message) = self.ws.conversation.spend_block() {
+            return self.hold(AllowanceSpent, message);
+        }
         self.offer_turn()
     }
 

@@ -125,7 +125,7 @@ impl Flow<'_, '_> {
     }
 
     /// Some clients report every prompt as the user's, ours included, and some wrap it first.
-    fn is_our_own(&self, text: &str, delivered: bool) -> bool {
+    pub(super) fn is_our_own(&self, text: &str, delivered: bool) -> bool {
         let is_echo = |sent: &Prompt| match sent.from_person {
             true => text == self.render(sent),
             false => text.contains(&sent.body),

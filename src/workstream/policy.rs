@@ -2,12 +2,13 @@
 
 use crate::codec;
 use crate::error::{Error, ErrorCode};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use std::num::NonZeroU32;
 use ts_rs::TS;
 
-#[derive(Default, Deserialize, TS)]
+#[derive(Default, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct WorkstreamPolicy {

@@ -43,6 +43,7 @@ fn each_error_has_its_class_and_its_place_in_the_ledger() {
         ("unavailable", json!([["ECONNREFUSED"], ["ENOTFOUND"], ["EAI_AGAIN"], [503], [529]])),
         ("quota", json!([[429], ["subscription_window_exhausted"]])),
         ("auth", json!([[401]])),
+        ("unknown_model", json!([[404], [403, "model_not_found"], [400, "Invalid model name"]])),
         (
             "provider_outcome_unknown",
             json!([
@@ -72,10 +73,11 @@ fn each_error_has_its_class_and_its_place_in_the_ledger() {
                 [400, "context_length_exceeded"],
                 [400, "Prompt is too long"],
                 [400, "the maximum context length"],
+                [400, "exceed_context_size_error"],
                 [413]
             ]),
         ),
-        ("provider_error", json!([[400], [403], [404], [500], [500, "prompt is too long"]])),
+        ("provider_error", json!([[400], [403], [500], [500, "prompt is too long"]])),
     ];
     for (class, errors) in classes {
         for signs in errors.as_array().unwrap().iter().map(|signs| signs.as_array().unwrap()) {

@@ -409,3 +409,28 @@ fn a_plan_is_not_blocked_and_leaves_nothing_to_attend_to() {
     assert_outcome(&host.halt(), "wait", "planning");
     assert_eq!(host.send_from_elsewhere(json!({"type": "hook_end"}))["status"], "done");
 }
+
+#[test]
+fn it_holds_where_the_client_would_ignore_a_block() {
+    for (reset_by_tools, expected) in [(false, 2), (true, 5)] {
+        let mut host = hooked(json!({"workstream": {"max_stagnant_wakes": 9, "max_wakes": 5}}));
+        host.prompt(TASK);
+        let stop = json!({"block_limit": {"blocks": 2, "reset_by_tools": reset_by_tools}});
+        let mut blocks = 0;
+        let last = loop {
+            host.todos(json!([{"title": "Add tests", "status": "pending"}]), true);
+            let decision = host.halt_with(stop.clone());
+            if decision["output"]["outcome"] != "continue" {
+                break decision;
+            }
+            // Its echo is no person's word, so it neither restarts the count nor ends the to-dos.
+            let message = host.block();
+            host.prompt(message.as_str().unwrap());
+            blocks += 1;
+        };
+        assert_eq!(blocks, expected);
+        assert_held(&last, "allowance_spent");
+        host.prompt("Go on.");
+        assert_continues(&host.halt_with(stop));
+    }
+}

@@ -1,6 +1,7 @@
 //! What the audit tells people and agents.
 
 use crate::text;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -16,6 +17,7 @@ const KEPT_OF_EACH_CODE: usize = 10;
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     TS,
     strum::VariantNames,
 )]

@@ -2,6 +2,7 @@
 
 use crate::gate::project::{self, file_name};
 use crate::gate::tree::{ChangeKind, FileChange, matches_any};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -45,7 +46,7 @@ pub enum Role {
 }
 
 /// Globs that correct the guess of a file's role. The first of these lists that matches decides.
-#[derive(Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]
 #[ts(optional_fields)]
 pub struct FileRoles {
