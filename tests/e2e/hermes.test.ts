@@ -6,10 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import Database from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { hermesBin } from "../../scripts/toolchain.mjs";
 import { hermes } from "../../web/node/index.ts";
+import { connect } from "../../web/node/stores/sqlite-driver.ts";
 import { eventually } from "./support.ts";
 
 const MAIN = fileURLToPath(new URL("../../dist/node/cli/main.js", import.meta.url));
@@ -55,7 +55,7 @@ function installation(home: string) {
 
   const rows = (sql: string) =>
     files.flatMap((file) => {
-      const db = new Database(file, { readonly: true });
+      const db = connect(file, { readOnly: true });
       const found = db.prepare(sql).all();
       db.close();
       return found;
@@ -220,7 +220,9 @@ test.concurrent("a board that lacks a column costs only itself, and retired boar
     fs.cpSync(join(boards, "side"), join(boards, copy), { recursive: true });
   }
   fs.writeFileSync(join(boards, "shelved/board.json"), '{"archived": true}');
-  new Database(h.files[0]).exec("ALTER TABLE tasks DROP COLUMN branch_name").close();
+  const db = connect(h.files[0], {});
+  db.exec("ALTER TABLE tasks DROP COLUMN branch_name");
+  db.close();
   const { code, stdout, stderr } = await h.supervise("--dry-run", "--json");
   expect([code, linesOf(stdout)]).toEqual([1, [expected[1]]]);
   expect(stderr).toMatch(/temporarily skipping board default.*branch_name/);

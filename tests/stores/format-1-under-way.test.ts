@@ -8,8 +8,8 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import * as api from "afterturn";
 import { sqliteStore } from "afterturn/node";
-import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { connect } from "../../web/node/stores/sqlite-driver.ts";
 
 const FIXTURES = join(import.meta.dirname, "../fixtures/format-1/under-way");
 const BIN = join(import.meta.dirname, "../../dist/node/bin.cjs");
@@ -122,7 +122,7 @@ function relocate(scratch: string) {
   moves.push([WRITTEN_IN, scratch]);
   const moved = (text: string) => moves.reduce((all, [from, to]) => all.replaceAll(from, to), text);
 
-  const db = new Database(join(scratch, "state/afterturn.db"));
+  const db = connect(join(scratch, "state/afterturn.db"), {});
   db.function("moved", moved);
   db.exec(`UPDATE records SET key = moved(key), summary = moved(summary), state = moved(state);
     UPDATE journal SET key = moved(key), text = moved(text);

@@ -1,6 +1,6 @@
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import type { Store } from "../../web/host/store.ts";
+import { connect } from "../../web/node/stores/sqlite-driver.ts";
 import { openStore, temporaryFile } from "./support.ts";
 
 /** `size` records at rest, then three that sort last, changed last and are due. */
@@ -8,13 +8,13 @@ async function filledStore(size: number) {
   const path = temporaryFile();
   const store = openStore(path);
   // In one statement, since the store would sync the disk for each record.
-  new Database(path)
-    .exec(`
+  const db = connect(path, {});
+  db.exec(`
       WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${size})
       INSERT INTO records (key, version, changed, status, summary, state)
       SELECT printf('a/%06d', i), 1, i, 'done', '{}', '{}' FROM n;
-      INSERT INTO due (key, place, at, since) SELECT key, 'any', 9000, 0 FROM records;`)
-    .close();
+      INSERT INTO due (key, place, at, since) SELECT key, 'any', 9000, 0 FROM records;`);
+  db.close();
   const { changed } = await store.list({ limit: 1 });
   const due = [{ place: "any", at: 5, since: 0 }];
   for (const key of ["z/1", "z/2", "z/3"]) {

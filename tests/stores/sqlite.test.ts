@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
+import { connect } from "../../web/node/stores/sqlite-driver.ts";
 import { openDatabase } from "../../web/node/stores/sqlite-file.ts";
 import { compileStore, openStore, temporaryFile, temporaryFolder } from "./support.ts";
 
@@ -11,7 +11,9 @@ const record = { state: "s", status: "active", summary: "", due: [] };
 const modeOf = (path: string) => statSync(path).mode & 0o777;
 
 function execute(path: string, sql: string) {
-  new Database(path).exec(sql).close();
+  const db = connect(path, {});
+  db.exec(sql);
+  db.close();
 }
 
 test("a commit survives closing and reopening", () => {
@@ -28,8 +30,8 @@ test("a new and an existing file both use WAL and sync every commit", () => {
   const path = temporaryFile();
   for (const db of [openDatabase(path), openDatabase(path)]) {
     onTestFinished(() => void db.close());
-    expect(db.pragma("journal_mode", { simple: true })).toBe("wal");
-    expect(db.pragma("synchronous", { simple: true })).toBe(2);
+    expect(db.prepare("PRAGMA journal_mode").get().journal_mode).toBe("wal");
+    expect(db.prepare("PRAGMA synchronous").get().synchronous).toBe(2);
   }
 });
 
@@ -89,16 +91,19 @@ test("a folder that cannot be made is named with the cause", () => {
   expect(() => sqliteStore(path)).toThrow(new RegExp(`^Cannot open the store ${path}: ENOTDIR.*$`));
 });
 
-test("without better-sqlite3 the module loads, and opening says what to install", () => {
+test("without a driver the module loads, and opening says what to install", () => {
   const path = temporaryFile();
   const script = `
     import { sqliteStore } from ${JSON.stringify(compileStore({ withDriver: false }))};
+    process.getBuiltinModule = undefined;
     try { sqliteStore(${JSON.stringify(path)}) } catch (error) { console.log(error.message) }`;
   const { stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", script], {
     encoding: "utf8",
     env: {},
   });
-  expect(stdout).toMatch(/^The SQLite store needs better-sqlite3: run "npm install .*\n$/);
+  expect(stdout).toMatch(
+    /^The SQLite store needs Node 22.13 .*npm rebuild.*pnpm approve-builds.*\n$/,
+  );
   expect(existsSync(path)).toBe(false);
 });
 

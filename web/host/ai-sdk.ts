@@ -1,4 +1,5 @@
 // Runs the Vercel AI SDK's `generateText`, version 6 or 7, as a workstream's turns.
+import * as ai from "ai";
 import {
   APICallError,
   generateText,
@@ -17,6 +18,12 @@ import {
   type WorkstreamOptions,
   type WorkstreamSummary,
 } from "./workstreams.ts";
+
+// The manifest allows any version, so that a project with an older one can use the rest of Afterturn.
+// The package does not state its version, and this export came with 6.
+if (!("ToolLoopAgent" in ai)) {
+  throw new Error('afterturn/ai-sdk needs version 6 or 7 of "ai": run "npm install ai@6"');
+}
 
 type Call<Tools extends ToolSet> = Parameters<typeof generateText<Tools>>[0];
 type Result<Tools extends ToolSet> = Awaited<ReturnType<typeof generateText<Tools>>>;

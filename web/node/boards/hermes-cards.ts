@@ -1,5 +1,5 @@
 import type { Card, Comment } from "../../../pkg/types.js";
-import { loadDriver } from "../stores/sqlite-file.ts";
+import { connect } from "../stores/sqlite-driver.ts";
 
 const BUSY_TIMEOUT_MS = 5_000;
 
@@ -19,10 +19,9 @@ const CARDS = `
 
 /** Every card in a Hermes database. Its own `list` omits runs and keys, and changes cards. */
 export function readCards(file: string): Card[] {
-  const Database = loadDriver();
-  const db = new Database(file, { readonly: true, timeout: BUSY_TIMEOUT_MS });
+  const db = connect(file, { readOnly: true, timeoutMs: BUSY_TIMEOUT_MS });
   try {
-    const rows = db.prepare<[], Omit<Card, "comments"> & { comments: string }>(CARDS).all();
+    const rows = db.prepare<Omit<Card, "comments"> & { comments: string }>(CARDS).all();
     return rows.map((row) => ({ ...row, comments: JSON.parse(row.comments) as Comment[] }));
   } finally {
     db.close();

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../host/errors.ts";
 import { stateDir } from "../state-dir.ts";
-import { loadDriver } from "./sqlite-file.ts";
+import { connect, transaction } from "./sqlite-driver.ts";
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -48,9 +48,9 @@ export function backlogFile(path = backlogPath()) {
 
 /** Node has no file lock. SQLite's is the system's, so a killed holder never leaves it behind. */
 function whileLocked<T>(path: string, work: () => T): T {
-  const lock = new (loadDriver())(path, { timeout: LOCK_TIMEOUT_MS });
+  const lock = connect(path, { timeoutMs: LOCK_TIMEOUT_MS });
   try {
-    return lock.transaction(work).exclusive();
+    return transaction(lock, "EXCLUSIVE", work);
   } finally {
     lock.close();
   }

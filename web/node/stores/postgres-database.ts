@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
 import type { Pool, PoolClient, QueryResultRow } from "pg";
 import { messageOf } from "../../host/errors.ts";
+import { loadBoss, loadPg } from "./postgres-peers.ts";
 import { FORMAT, JOBS, SCHEMA } from "./postgres-schema.ts";
 
 /** A server that has vanished without closing its connections must not hold a caller for ever. */
@@ -25,7 +26,7 @@ export async function connect(url: string): Promise<Database> {
       'Cannot open the PostgreSQL store: expected postgres://USER:PASSWORD@HOST/DATABASE, with any "/", "?", "#" or "@" in a part percent-encoded',
     );
   }
-  const { default: pg } = await import("pg").catch(missingPeer);
+  const pg = await loadPg();
   let latest: Socket | undefined;
   const db = databaseOn(
     new pg.Pool({
@@ -51,13 +52,6 @@ export async function connect(url: string): Promise<Database> {
     // Without its cause, whose fields can hold the address.
     throw new Error(`Cannot open the PostgreSQL store: ${describe(error)}`);
   }
-}
-
-export const loadBoss = async () => (await import("pg-boss").catch(missingPeer)).default;
-
-function missingPeer(cause: unknown): never {
-  const hint = 'The PostgreSQL store needs pg and pg-boss: run "npm install pg@8 pg-boss@10"';
-  throw new Error(`${hint} (${describe(cause)})`, { cause });
 }
 
 /** When every address of a host refuses, Node's error has no message of its own. */

@@ -1,6 +1,7 @@
 // A job only says "look at this key now". The `due` table is the truth, and leases guard the work.
 import type { Store } from "../../host/store.ts";
-import { type Database, loadBoss } from "./postgres-database.ts";
+import type { Database } from "./postgres-database.ts";
+import { loadBoss } from "./postgres-peers.ts";
 import { dueIn } from "./postgres-records.ts";
 import { JOBS, queueOf } from "./postgres-schema.ts";
 

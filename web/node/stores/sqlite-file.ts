@@ -1,15 +1,10 @@
 import { chmodSync, mkdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
-import type Sqlite from "better-sqlite3";
+import { connect, type Database, loadDriver, transaction } from "./sqlite-driver.ts";
 
 const FORMAT = 1;
 const BUSY_TIMEOUT_MS = 10_000;
 const RETRY_PAUSE_MS = 5;
-/** The driver's own search for it costs a hook 3 ms. */
-const BINARY = "better-sqlite3/build/Release/better_sqlite3.node";
-
-const load = createRequire(import.meta.url);
 
 // `state` comes last so that reading the other columns never walks its overflow pages.
 const SCHEMA = `
@@ -45,15 +40,15 @@ const SCHEMA = `
 `;
 
 /** Opens the store's database, creating it if need be. Any number of processes may do so at once. */
-export function openDatabase(path: string): Sqlite.Database {
-  const Database = loadDriver();
-  const nativeBinding = fromDriver(() => load.resolve(BINARY));
+export function openDatabase(path: string): Database {
+  // Without a driver, nothing is created.
+  loadDriver();
   const file = resolve(path);
-  let db: Sqlite.Database | undefined;
+  let db: Database | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    db = new Database(file, { timeout: BUSY_TIMEOUT_MS, nativeBinding });
-    setUp(db);
+    db = connect(file, { timeoutMs: BUSY_TIMEOUT_MS });
+    setUp(db, file);
     return db;
   } catch (cause) {
     db?.close();
@@ -66,41 +61,28 @@ export function shrinkDatabase(path: string): void {
   const db = openDatabase(path);
   try {
     db.exec("VACUUM");
-    db.pragma("wal_checkpoint(TRUNCATE)");
+    db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   } finally {
     db.close();
   }
 }
 
-export const loadDriver = (): typeof Sqlite => fromDriver(() => load("better-sqlite3"));
-
-function fromDriver<T>(get: () => T): T {
-  try {
-    return get();
-  } catch (cause) {
-    throw new Error(
-      `The SQLite store needs better-sqlite3: run "npm install better-sqlite3@12" (${firstLine(cause)})`,
-      { cause },
-    );
-  }
-}
-
-function setUp(db: Sqlite.Database): void {
+function setUp(db: Database, file: string): void {
   const isNew = needsSchema(db);
   // Before the first write: SQLite gives its side files the mode of the database.
-  if (isNew) chmodSync(db.name, 0o600);
+  if (isNew) chmodSync(file, 0o600);
   switchToWal(db);
   // Anything less lets a power cut forget a commit whose effects have already run.
-  db.pragma("synchronous = FULL");
+  db.exec("PRAGMA synchronous = FULL");
   if (isNew) {
-    db.transaction(() => {
+    transaction(db, "IMMEDIATE", () => {
       if (needsSchema(db)) db.exec(SCHEMA);
-    }).immediate();
+    });
   }
 }
 
 /** Only reads, so a database that it refuses is left as it was. */
-function needsSchema(db: Sqlite.Database): boolean {
+function needsSchema(db: Database): boolean {
   const { format, objects } = db
     .prepare(
       `SELECT user_version AS format, (SELECT count(*) FROM sqlite_schema) AS objects
@@ -115,15 +97,15 @@ function needsSchema(db: Sqlite.Database): boolean {
 }
 
 /** The switch upgrades a read lock, and there SQLite fails at once instead of waiting its turn. */
-function switchToWal(db: Sqlite.Database): void {
+function switchToWal(db: Database): void {
   // Not `performance`, whose first use costs a hook 2 ms.
   const deadline = process.uptime() + BUSY_TIMEOUT_MS / 1000;
   for (;;) {
     try {
-      db.pragma("journal_mode = WAL");
+      db.exec("PRAGMA journal_mode = WAL");
       return;
     } catch (error) {
-      const busy = (error as { code: string }).code.startsWith("SQLITE_BUSY");
+      const busy = firstLine(error).includes("database is locked");
       if (!busy || process.uptime() > deadline) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_PAUSE_MS);
     }
