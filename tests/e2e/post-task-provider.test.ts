@@ -67,6 +67,51 @@ test("a reply is booked at its price, and the request has the model, key and lim
   expect(requests[0]).not.toHaveProperty("tools");
 });
 
+test("a model that refuses max_tokens gets the newer name from then on, with the policy's fields", async () => {
+  const message =
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+  const script = [
+    refuses(400, { message, code: "unsupported_parameter" }),
+    says("one"),
+    says("two"),
+  ];
+  const { skip, requests } = await against(script, { request: { reasoning_effort: "none" } });
+  expect(spends(await skip(0))).toEqual(["settled", "settled"]);
+  const limits = requests.map((it) => [
+    it.max_tokens,
+    it.max_completion_tokens,
+    it.reasoning_effort,
+  ]);
+  expect(limits).toEqual([
+    [4096, undefined, "none"],
+    [undefined, 4096, "none"],
+    [undefined, 4096, "none"],
+  ]);
+  await expect(against([], { request: { n: 9 } })).rejects.toThrow("post_task.request");
+});
+
+test("a model's reasoning goes back with its tool calls", async () => {
+  const tool_calls = [
+    { id: "c", type: "function", function: { name: "knowledge_list", arguments: "{}" } },
+  ];
+  const asks = says("", "tool_calls", { tool_calls, reasoning_content: "Look first." });
+  const { part, requests } = await against([asks, says("Nothing new.")], {
+    stages: ["reflection"],
+  });
+  await part.send("u", {
+    type: "task_finished",
+    status: "failed",
+    task: "T",
+    answer: "A",
+    errors: ["It broke."],
+  });
+  await part.idle();
+  expect(requests[1].messages.at(-2)).toMatchObject({
+    tool_calls,
+    reasoning_content: "Look first.",
+  });
+});
+
 test("a reply with no sound count of tokens is kept, and booked at its upper bound", async () => {
   const usage = { prompt_tokens: -1, completion_tokens: 1.5 };
   const odd = respond(200, { choices: [{ message: { content: "one" } }], usage });
@@ -93,6 +138,11 @@ test.each([
     "an error beside a reply",
     respond(200, { choices: [{ message: { content: "o" }, error: {} }] }),
   ],
+  [
+    "a 429 beside a reply",
+    respond(200, { choices: [{ message: { content: "o" }, error: { code: 429 } }] }),
+  ],
+  ["a provider's 502 inside a 200", refuses(200, { code: 502 })],
   ["408", refuses(408)],
   ["502", refuses(502)],
   ["504", refuses(504)],
@@ -139,6 +189,7 @@ test.each([
   [429, { code: "insufficient_quota" }],
   [429, { type: "insufficient_quota" }],
   [402, {}],
+  [200, { code: 402 }],
   [403, { type: "billing_error" }],
   [429, { details: { error_code: "enforced_spend_limit_reached" } }],
   [400, { message: "Your Credit Balance is too low." }],
@@ -155,9 +206,9 @@ test.each([
   ["context_overflow", "released", refuses(400, { code: "context_length_exceeded" })],
   ["context_overflow", "released", refuses(400, { message: "Prompt is too long" })],
   ["context_overflow", "released", respond(400, { message: "Over the maximum context length" })],
+  ["context_overflow", "released", refuses(400, { code: 400, type: "exceed_context_size_error" })],
   ["context_overflow", "released", refuses(413)],
   ["provider_error", "released", refuses(400)],
-  ["provider_error", "released", refuses(404)],
   ["provider_error", "released", refuses(409)],
   ["provider_error", "released", (response) => response.writeHead(500).end("<h1>Oops</h1>")],
   ["output_truncated", "settled", says("o", "length")],
@@ -179,6 +230,7 @@ test.each([
 describe("waits", () => {
   test.each([
     ["quota", 4_000, refuses(429)],
+    ["quota", 4_000, refuses(200, { code: 429 })],
     ["quota", 7_000, refuses(429, {}, { "retry-after": "7" })],
     ["quota", 250, refuses(429, {}, { "retry-after-ms": "250", "retry-after": "7" })],
     ["quota", 90_000, refuses(429, {}, { "retry-after": "Tue, 01 Jan 2030 00:01:30 GMT" })],
@@ -217,10 +269,20 @@ describe("waits", () => {
     expect(spends(await skip(4_000))).toEqual(["released", "settled", "settled"]);
   });
 
-  test("a 401 waits for a person, who can switch the model", async () => {
-    const { part, skip, requests } = await against([refuses(401), says("one"), says("two")]);
+  test.each([
+    ["auth", 401, {}],
+    ["unknown_model", 404, { code: "model_not_found" }],
+    ["unknown_model", 404, { code: "DeploymentNotFound" }],
+    ["unknown_model", 400, { message: "Model Not Exist" }],
+    ["unknown_model", 400, { code: 400, message: "m is not a valid model ID" }],
+  ])("%s (%i %j) waits for a person, who can switch the model", async (cause, status, error) => {
+    const { part, skip, requests } = await against([
+      refuses(status, error),
+      says("one"),
+      says("two"),
+    ]);
     const [{ reason, decision_id, revision }] = (await skip(HOUR / 2)).waits;
-    expect([reason, requests.length]).toEqual(["auth", 1]);
+    expect([reason, requests.length]).toEqual([cause, 1]);
     const decision = { request_id: "r", decision_id, revision, action: "switch", model: "other" };
     expect(await part.decideWait("t", decision)).toMatchObject({ status: 202 });
     expect(spends(await skip(0))).toEqual(["released", "settled", "settled"]);

@@ -164,11 +164,15 @@ function print({ reasons }: PostTaskDecision): void {
 const waitOf = async (part: PostTasks, id: string) =>
   (await part.state(id))?.waits.find(({ resolution }) => !resolution);
 
-function adviseOn({ next_at }: ModelWait): void {
+function adviseOn({ next_at, reason }: ModelWait): void {
+  const cause =
+    reason === "unknown_model"
+      ? "The provider has no such model: see to the model's name and base_url under post_task."
+      : "The provider refused the key.";
   console.error(
     next_at
       ? `The model is tried again at ${new Date(next_at).toLocaleString("sv")}. Ctrl-C skips the rest.`
-      : "The provider refused the key. The next run or resume in this folder tries again.",
+      : `${cause} The next run or resume in this folder tries again.`,
   );
 }
 

@@ -1,7 +1,7 @@
 // Calls an OpenAI-compatible model for post-task work.
 //
-// It needs the policy's `post_task` section, and the key in the environment. A call is sent at most
-// once, since a retry could be billed, and a failure is returned as data for the core to judge.
+// It needs the policy's `post_task` section, and the key in the environment. A call that may have been
+// billed is never sent again, and a failure is returned as data for the core to judge.
 // Secrets are redacted from both the request and the result.
 import type { OpenAI } from "openai";
 import type { ModelResult, PostTaskPolicy } from "../../../pkg/types.js";
@@ -23,12 +23,27 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
   registerSecret(key);
   const seconds = settings.call_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = Math.min(seconds * 1000, LONGEST_TIMER_MS);
-  // Only OpenAI's own newer models refuse the older name, and many other servers know no other.
-  const limit = baseURL.hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
   let client: Promise<OpenAI> | undefined;
+  const newerModels = new Set<string>();
 
-  return async ({ route, messages, tools, max_output_tokens, signal }) => {
+  // Many servers ignore `max_completion_tokens`, which would leave a call's cost unbounded. Those
+  // that need it refuse `max_tokens` before they begin, wherever they are and whatever the model is called.
+  return async (call) => {
+    const { model } = call.route;
+    if (!newerModels.has(model)) {
+      const result = await send(call, "max_tokens");
+      if (!asksForNewerLimit(result)) return result;
+      newerModels.add(model);
+    }
+    return send(call, "max_completion_tokens");
+  };
+
+  async function send(
+    { route, messages, tools, max_output_tokens, signal }: Parameters<CallModel>[0],
+    limit: "max_tokens" | "max_completion_tokens",
+  ): Promise<ModelResult> {
     const request = {
+      ...settings.request,
       model: route.model,
       messages: redactJson(messages) as OpenAI.ChatCompletionMessageParam[],
       tools: tools.length > 0 ? (tools as OpenAI.ChatCompletionTool[]) : undefined,
@@ -53,8 +68,11 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
     } finally {
       clearTimeout(timer);
     }
-  };
+  }
 }
+
+const asksForNewerLimit = ({ error }: ModelResult): boolean =>
+  error?.status === 400 && /\buse \W?max_completion_tokens/i.test(error.message);
 
 const invalid = (key: string, hint: string) =>
   new AfterturnError({ code: "invalid_policy", path: `post_task.${key}`, hint });
@@ -112,11 +130,18 @@ function resultOf(body: OpenAI.ChatCompletion | undefined, status: number): Mode
   if (!choice?.message || failure || String(choice.finish_reason) === "error") {
     const error = providerErrorOf(failure ?? "");
     const message = error.message || "the response holds no completion";
-    return { error: { ...error, status, message } };
+    // OpenRouter answers 200 before its provider does, and gives that one's status as the code.
+    // Once there is output, the call may have been billed whatever the code says.
+    const { code } = (failure ?? {}) as { code?: unknown };
+    const hasBegun = choice || body?.usage?.completion_tokens;
+    const isRefusal = !hasBegun && typeof code === "number" && /^(4\d\d|503|529)$/.test(`${code}`);
+    return { error: { ...error, status: isRefusal ? code : status, message } };
   }
+  const { reasoning_content } = choice.message as { reasoning_content?: unknown };
   return {
     text: textOf(choice.message.content),
     tool_calls: choice.message.tool_calls,
+    reasoning_content: typeof reasoning_content === "string" ? reasoning_content : undefined,
     finish_reason: choice.finish_reason,
     input_tokens: tokens(body?.usage?.prompt_tokens),
     output_tokens: tokens(body?.usage?.completion_tokens),

@@ -8,6 +8,7 @@ const CAUSES: Record<WaitReason, string> = {
   quota: "is rate limited",
   auth: "refused the key",
   unavailable: "is unavailable",
+  unknown_model: "is not a model at that address",
 };
 
 export function WaitCause({ wait: { route, reason, next_at } }: { wait: ModelWait }) {
