@@ -1,18 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import type { TurnEnd } from "../../../pkg/types.js";
-import { type Conversation, conversationFile } from "./conversation.ts";
+import { type Conversation, conversationFile, since } from "./conversation.ts";
 import { lineReader } from "./lines.ts";
-import { isRefusal, type Preset, type Report, type Usage } from "./preset.ts";
-import { appended, crashed, type LiveTurn, runAgent, type Show } from "./process.ts";
-import { resetTimeIn } from "./reset-time.ts";
-
-const LARGEST_U32 = 2 ** 32 - 1;
-
-interface Setting {
-  command: string[];
-  cwd: string;
-  stateDir?: string;
-}
+import { isRefusal, type Preset, type Report } from "./preset.ts";
+import { appended, crashed, type LiveTurn, runAgent, type Setting, type Show } from "./process.ts";
+import { resetTimeIn, secondsUntil } from "./reset-time.ts";
 
 /** One turn of a client, in the workstream's conversation if that can be had, or else a new one. */
 export async function presetTurn(
@@ -116,17 +108,4 @@ function parsed(line: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** What running totals have gained. If any has fallen, the client has begun to count anew. */
-function since(counted: Usage, totals: Usage): Usage {
-  const gains = Object.entries(totals).map(
-    ([name, total]) => [name, total - (counted[name] ?? 0)] as const,
-  );
-  return gains.some(([, gain]) => gain < 0) ? totals : Object.fromEntries(gains);
-}
-
-function secondsUntil(time = 0): number | undefined {
-  const seconds = Math.ceil((time - Date.now()) / 1000);
-  return seconds > 0 ? Math.min(seconds, LARGEST_U32) : undefined;
 }

@@ -1,10 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Turn, TurnEnd } from "../../../pkg/types.js";
 import type { Execution } from "../../host/driver.ts";
-import { type ProcessResult, runProcess } from "../processes/run.ts";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../processes/run.ts";
 
 const KEPT_CHARACTERS = 1 << 20;
 const CRASH_CHARACTERS = 4_000;
+
+export interface Setting {
+  command: string[];
+  cwd: string;
+  stateDir?: string;
+}
 
 export type LiveTurn = Turn & Execution;
 export type Show = (text: string) => void;
@@ -17,7 +23,7 @@ export function appended(text: string, more: string): string {
 
 /** Runs an agent's process for one turn. Our hooks do nothing when AFTERTURN_WORKSTREAM is set. */
 export function runAgent(
-  launch: { command: string[]; cwd: string; input: string },
+  launch: Pick<ProcessOptions, "command" | "cwd" | "input">,
   { id, turn, signal, onProcess }: LiveTurn,
   onText: (stream: "stdout" | "stderr", text: string) => void,
 ): Promise<ProcessResult> {

@@ -1,4 +1,5 @@
 // When a limit resets, from the words that clients print.
+const LARGEST_U32 = 2 ** 32 - 1;
 const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 const AMOUNT =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;
@@ -68,4 +69,9 @@ function zoneOffset(time: number, zone: string | undefined): number {
   } catch {
     return zoneOffset(time, undefined);
   }
+}
+
+export function secondsUntil(time = 0): number | undefined {
+  const seconds = Math.ceil((time - Date.now()) / 1000);
+  return seconds > 0 ? Math.min(seconds, LARGEST_U32) : undefined;
 }

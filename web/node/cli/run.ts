@@ -40,11 +40,11 @@ function namedAgent(name: string, agents: Agents, args: string[]): Agent {
     const names = Object.keys({ ...agents, ...PRESETS }).join(", ");
     throw new BadInput(`no agent is named ${JSON.stringify(name)}; choose from ${names}`);
   }
-  const { preset, command } = agentOf(entry);
-  if (!preset && args.length > 0) {
+  const agent = agentOf(entry);
+  if (!agent.preset && args.length > 0) {
     throw new BadInput(`only a preset takes arguments after "--", and ${name} is a command`);
   }
-  return { preset, command: [...command, ...args] };
+  return { ...agent, command: [...agent.command, ...args] };
 }
 
 async function requireBoxes(launch: Launch): Promise<void> {

@@ -6,6 +6,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { Readable } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { endProcessGroup, groupLedBy, killProcessGroupNow, type ProcessGroup } from "./group.ts";
 import { redactStream } from "./secrets.ts";
@@ -19,7 +20,7 @@ export interface ProcessOptions {
   /** Added to this process's environment. An undefined value removes its name. */
   env?: Record<string, string | undefined>;
   /** When absent, standard input is closed. */
-  input?: string;
+  input?: string | AsyncIterable<Uint8Array>;
   timeoutMs?: number;
   /** Aborting ends the process, and the result says how it ended. */
   signal?: AbortSignal;
@@ -58,7 +59,8 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
     });
     if (child.pid === undefined) throw (await once(child, "error"))[0];
     // A process need not read its input.
-    child.stdin?.on("error", () => {}).end(input);
+    const stdin = child.stdin?.on("error", () => {});
+    if (stdin && input !== undefined) Readable.from(input).pipe(stdin);
     return watch(child, groupLedBy(child.pid), options);
   } catch (cause) {
     throw new Error(`Cannot start ${JSON.stringify(file)}: ${whyNotStarted(cause, cwd)}`, {
