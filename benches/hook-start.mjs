@@ -1,6 +1,6 @@
-// How long a hook takes, as a multiple of Node's own start-up.
+// How long a hook takes through the command that `init` writes, as a multiple of Node's own start-up.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median, report, scratchFolder } from "./support.mjs";
@@ -23,17 +23,20 @@ for (const args of [["init"], ["add", "."], ["commit", "--message", "Start"]]) {
   execFileSync("git", [...author, ...args], { cwd, stdio: "ignore" });
 }
 
+execFileSync(process.execPath, [bin, "init", "claude"], { cwd, env, stdio: "ignore" });
+const { hooks } = JSON.parse(readFileSync(join(cwd, ".claude/settings.json"), "utf8"));
+
 const times = new Map();
-function time(name, args, input) {
+function time(name, [program, ...args], input) {
   const started = performance.now();
-  const output = execFileSync(process.execPath, args, { cwd, env, input, encoding: "utf8" });
+  const output = execFileSync(program, args, { cwd, env, input, encoding: "utf8" });
   if (name) times.set(name, [...(times.get(name) ?? []), performance.now() - started]);
   return output;
 }
 
 function hook(name, hook_event_name, fields) {
   const payload = JSON.stringify({ session_id: "bench", cwd, hook_event_name, ...fields });
-  const reply = time(name, [bin, "hook", "claude"], payload);
+  const reply = time(name, ["sh", "-c", hooks[hook_event_name][0].hooks[0].command], payload);
   if (reply !== "{}\n") throw new Error(`${hook_event_name} was answered with ${reply}`);
 }
 
@@ -41,7 +44,7 @@ const tool = (name, tool_name, tool_input) => hook(name, "PostToolUse", { tool_n
 const stop = (name) => hook(name, "Stop", { last_assistant_message: "Done." });
 
 for (let round = 0; round < ROUNDS; round++) {
-  time("node", ["-e", "0"], "");
+  time("node", [process.execPath, "-e", "0"], "");
   hook("prompt", "UserPromptSubmit", { prompt: "Explain this." });
   tool("read", "Read", {});
   tool("shell", "Bash", { command: "git status" });
@@ -58,7 +61,7 @@ const ms = (name) => median(times.get(name));
 const slowest = (...names) => Math.max(...names.map(ms)) / ms("node");
 for (const name of times.keys()) report(`hook_${name}_ms`, ms(name));
 const tools = ["read", "shell", "shell_writing", "todos", "edit"];
-report("hook_start_ratio", slowest(...tools), { atMost: 2.5 });
+report("hook_start_ratio", slowest(...tools), { atMost: 1.5 });
 report("hook_stop_ratio", slowest("stop_after_reading"), { atMost: 3.5 });
 // It runs no check either, but must ask git what has changed.
 report("hook_stop_after_docs_ratio", slowest("stop_after_docs"), { atMost: 3.5 });

@@ -17,7 +17,15 @@ import { BROWSER_PACKAGES, findBrowser, findChromium } from "./browser.mjs";
 import { findPostgres, POSTGRES_PACKAGES } from "./postgres.mjs";
 import { root, run, which, withPath } from "./shell.mjs";
 import { findOrInstall, installCommand } from "./system-packages.mjs";
-import { clientBin, hermesBin, offlinePrefix, pytestBin, wasmEnv } from "./toolchain.mjs";
+import {
+  clientBin,
+  hermesBin,
+  newNodeBin,
+  offlinePrefix,
+  provideJavaScriptTools,
+  pytestBin,
+  wasmEnv,
+} from "./toolchain.mjs";
 
 const END_TO_END_PACKAGES = ["make", "python3-venv"];
 const NAMESPACE_PACKAGES = ["util-linux", "iproute2"];
@@ -31,8 +39,8 @@ function tally(name, succeeded, passed, failed) {
   return { name, passed, failed: 1, note: succeeded ? "ran no tests" : "ended with an error" };
 }
 
-function skip(name, packages) {
-  const note = `skipped; to enable it, run: ${installCommand(packages)}`;
+function skip(name, packages, remedy = `run: ${installCommand(packages)}`) {
+  const note = `skipped; to enable it, ${remedy}`;
   return { name, passed: 0, failed: process.env.CI === "true" ? 1 : 0, note };
 }
 
@@ -71,9 +79,8 @@ async function browserSuite(browser, env) {
   });
 }
 
-async function vitestSuite(args, env) {
-  const name = "TypeScript";
-  const file = join(scratch, "vitest.json");
+async function vitestSuite(name, args, env) {
+  const file = join(mkdtempSync(join(scratch, "vitest-")), "report.json");
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${file}`];
   const stdio = ["ignore", "inherit", "inherit"];
   const vitest = spawn("vitest", ["run", ...reporters, ...args], { cwd: root, env, stdio });
@@ -99,15 +106,27 @@ async function typeScriptSuites(env) {
     leaveOut("tests/e2e/hermes.test.ts", name, ["python3-venv"]);
   }
   const canRunClients = findOrInstall(offlinePrefix, NAMESPACE_PACKAGES);
-  if (!(canRunClients && clientBin("codex") && clientBin("gemini"))) {
-    const name = "Codex and Gemini CLI, which need npm's registry and a Linux network namespace";
+  if (!(canRunClients && ["codex", "gemini", "copilot", "opencode"].every(clientBin))) {
+    const name = "The agent clients, which need npm's registry and a Linux network namespace";
     leaveOut("tests/*/clients*.test.ts", name, NAMESPACE_PACKAGES);
+  }
+  const hasNewNode = provideJavaScriptTools();
+  if (!hasNewNode) {
+    excluded.push("--exclude", "tests/e2e/runtimes.test.ts");
+    skipped.push(skip("Node 24, Bun, Deno and other package managers", [], "install micromamba"));
   }
   if (!findOrInstall(findPostgres, POSTGRES_PACKAGES)) {
     leaveOut("tests/postgres/**", "PostgreSQL", POSTGRES_PACKAGES);
   }
   if (!findChromium()) leaveOut("tests/browser/**", "TypeScript in a browser", BROWSER_PACKAGES);
-  return [await vitestSuite(excluded, pytest ? withPath([pytest], env) : env), ...skipped];
+  const suites = [
+    await vitestSuite("TypeScript", excluded, pytest ? withPath([pytest], env) : env),
+  ];
+  if (hasNewNode) {
+    const name = "The stores on Node 24, through node:sqlite";
+    suites.push(await vitestSuite(name, ["tests/stores"], withPath([newNodeBin()], env)));
+  }
+  return [...suites, ...skipped];
 }
 
 run("npm", ["run", "build"]);

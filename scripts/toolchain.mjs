@@ -13,6 +13,18 @@ export const CHECKWASH = "0.9.0";
 const CLIENTS = {
   codex: { name: "@openai/codex", version: "0.177.3" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0" },
+  copilot: { name: "@github/copilot", version: "1.0.102" },
+  opencode: { name: "opencode-ai", version: "1.19.5" },
+};
+
+const NODE = "24";
+/** What the package is installed and run with. npm 12 needs the Node above. */
+const JAVASCRIPT_TOOLS = {
+  npm11: "npm@11.19.1",
+  npm12: "npm@12.2.3",
+  pnpm: "pnpm@10.34.10",
+  bun: "bun@1.5.0",
+  deno: "deno@2.9.6",
 };
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "afterturn");
@@ -61,6 +73,24 @@ export function clientBin(client) {
     ]),
   );
 }
+
+/** The `bin` of a Node that has `node:sqlite`, or undefined without micromamba. */
+export function newNodeBin() {
+  const create = ["create", "--yes", "--quiet", "-c", "conda-forge", `nodejs=${NODE}`];
+  return provide(`node-${NODE}`, (folder) => attempt("micromamba", [...create, "-p", folder]));
+}
+
+/** The `bin` of a package manager or a runtime. Bun and Deno put their programs in place by a script. */
+export function javaScriptToolBin(tool) {
+  const spec = JAVASCRIPT_TOOLS[tool];
+  const install = ["install", "--global", "--loglevel=error", "--allow-scripts=bun,deno", spec];
+  return provide(spec.replace("@", "-"), (folder) =>
+    attempt("npm", [...install, "--prefix", folder], { env: withPath([newNodeBin()]) }),
+  );
+}
+
+export const provideJavaScriptTools = () =>
+  newNodeBin() && Object.keys(JAVASCRIPT_TOOLS).every(javaScriptToolBin);
 
 /** The `bin` of a Python environment that has pytest, or undefined if none can be made. */
 export function pytestBin() {

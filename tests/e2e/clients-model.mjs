@@ -47,21 +47,45 @@ function forGemini({ say, shell }) {
   ];
 }
 
+/** For Copilot CLI and OpenCode. */
+function forChat({ say, shell, tool = shell && "bash", input }) {
+  const given = JSON.stringify(input ?? { command: shell, description: "Run it" });
+  const id = `call-${process.pid}-${++calls}`;
+  const call = { index: 0, id, type: "function", function: { name: tool, arguments: given } };
+  const delta = { role: "assistant", content: say, tool_calls: tool && [call] };
+  const chunk = (choice) => ({ id, model: "mock", choices: [{ index: 0, ...choice }] });
+  const usage = { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 };
+  return [
+    chunk({ delta }),
+    { ...chunk({ delta: {}, finish_reason: tool ? "tool_calls" : "stop" }), usage },
+  ];
+}
+
 const server = createServer(async (request, response) => {
   const body = await text(request);
   const eventsFor =
     (request.url === "/v1/responses" && forCodex) ||
+    (request.url === "/v1/chat/completions" && forChat) ||
     (request.url.includes(":streamGenerateContent") && forGemini);
   if (!eventsFor || request.method !== "POST") return response.writeHead(404).end();
-  appendFileSync(join(folder, "requests.jsonl"), `${JSON.stringify(JSON.parse(body))}\n`);
-  const step = steps.length > 1 ? steps.shift() : steps[0];
+  const asked = JSON.parse(body);
+  // A request without tools asks for a title, and is no part of the script.
+  const isAside = eventsFor === forChat && !asked.tools?.length;
+  if (!isAside)
+    appendFileSync(
+      join(folder, "requests.jsonl"),
+      `${JSON.stringify(asked)}
+`,
+    );
+  const step = isAside ? { say: "A title" } : steps.length > 1 ? steps.shift() : steps[0];
   if (step.status) {
     response.writeHead(step.status, { "content-type": "application/json" });
     return response.end(JSON.stringify({ error: step.error }));
   }
   response.writeHead(200, { "content-type": "text/event-stream" });
   const events = step.events ?? eventsFor(step);
-  response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+  for (const event of events) response.write(`data: ${JSON.stringify(event)}\n\n`);
+  response.end(eventsFor === forChat ? "data: [DONE]\n\n" : "");
 });
 await once(server.listen(Number(port), "127.0.0.1"), "listening");
 

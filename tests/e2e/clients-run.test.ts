@@ -97,3 +97,42 @@ test("Codex takes a card through review and repair, as both coder and reviewer",
   expect((await here.afterturn([], "board", "land", card)).code).toBe(0);
   expect(fs.readFileSync(join(here.root, "made"), "utf8")).toBe("final\n");
 });
+
+describe.concurrent.each([
+  ["copilot", "copilot --acp"],
+  ["opencode", ["opencode", "acp"]],
+])("%s over ACP", (client, acp) => {
+  const run = ["run", "/help Make the file", "--json", "--agent", "it"];
+
+  test("is sent back, let go on BLOCKED:, and resumed in the same session", async () => {
+    const here = withClient(client, { agents: { it: { acp, allow: ["execute"] } } });
+    const steps = [{ say: "All done." }, { say: "BLOCKED: what is it called?" }];
+    const first = await here.afterturn(steps, ...run);
+    expect(first.last(), first.stderr).toMatchObject({ outcome: "needs_human", turns: 2 });
+    expect(first.asked[1]).toContain("All done.");
+    expect(first.asked[1].at(-1)).toContain("test -f made");
+
+    const { workstream } = first.last();
+    const fix = [{ shell: "touch made" }, { say: "Made it." }];
+    const second = await here.afterturn(fix, "resume", workstream, "Call it made", "--json");
+    expect(second.last(), second.stderr).toMatchObject({ outcome: "done", turns: 3 });
+    const ends = await turnEnds(here, workstream);
+    expect(ends.map(({ text }) => text)).toEqual(["All done.", steps[1].say, "Made it."]);
+    expect(ends[1].usage).toMatchObject({ input_tokens: 100, output_tokens: 10 });
+  });
+
+  test("is granted nothing by default", async () => {
+    const here = withClient(client, { agents: { it: { acp } } });
+    const result = await here.afterturn([{ shell: "touch made" }, { say: "I could not." }], ...run);
+    expect(result.last(), result.stderr).toMatchObject({ outcome: "needs_human", turns: 1 });
+    expect(result.stderr).toContain('of the kind "execute"');
+    expect(fs.existsSync(join(here.root, "made"))).toBe(false);
+  });
+
+  test("calls a person when its key is refused", async () => {
+    const here = withClient(client, { agents: { it: { acp } } });
+    const refusal = { status: 401, error: { message: "Incorrect API key provided." } };
+    const result = await here.afterturn([refusal], ...run);
+    expect(result.last(), result.stderr).toMatchObject({ outcome: "needs_human", turns: 1 });
+  });
+});

@@ -1,4 +1,4 @@
-// The real Codex and Gemini CLI. They only ever run beside a scripted model, with loopback as the
+// The real Codex, Gemini CLI, Copilot CLI and OpenCode. They only ever run beside a scripted model, with loopback as the
 // only network, a temporary home, and nothing of this process's environment.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -55,16 +55,38 @@ const GEMINI_SETTINGS = JSON.stringify({
   security: { auth: { selectedType: "gemini-api-key" } },
 });
 
+const OPENCODE_SETTINGS = JSON.stringify({
+  model: "mock/mock",
+  permission: { bash: "ask" },
+  provider: {
+    mock: {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `http://127.0.0.1:${PORT}/v1`, apiKey: "dummy" },
+      models: { mock: {} },
+    },
+  },
+});
+
+/** OpenCode installs a package into each settings folder, unless that seems to be there. */
+export function asIfInstalled(folder) {
+  const dependencies = { "@opencode-ai/plugin": "*" };
+  return {
+    [`${folder}/node_modules/.keep`]: "",
+    [`${folder}/package.json`]: JSON.stringify({ dependencies }),
+    [`${folder}/package-lock.json`]: JSON.stringify({ packages: { "": { dependencies } } }),
+  };
+}
+
 const CLIENTS = {
   codex: {
-    settings: [".codex/config.toml", CODEX_CONFIG],
+    settings: { ".codex/config.toml": CODEX_CONFIG },
     env: { MOCK_KEY: "dummy" },
     // Its own sandbox needs kernel features that a container may not have.
     mayEdit: ["--sandbox", "danger-full-access"],
     messages: ({ input }) => input,
   },
   gemini: {
-    settings: [".gemini/settings.json", GEMINI_SETTINGS],
+    settings: { ".gemini/settings.json": GEMINI_SETTINGS },
     env: {
       GEMINI_API_KEY: "dummy",
       GOOGLE_GEMINI_BASE_URL: `http://127.0.0.1:${PORT}`,
@@ -72,6 +94,35 @@ const CLIENTS = {
     },
     mayEdit: ["--approval-mode", "yolo"],
     messages: ({ contents }) => contents,
+  },
+  copilot: {
+    settings: {},
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_PROVIDER_TYPE: "openai",
+      COPILOT_PROVIDER_BASE_URL: `http://127.0.0.1:${PORT}/v1`,
+      COPILOT_MODEL: "mock",
+    },
+    // It unpacks itself at its first start.
+    cache: "copilot",
+    mayEdit: ["--allow-all-tools"],
+    messages: ({ messages }) => messages,
+  },
+  opencode: {
+    settings: {
+      ".config/opencode/opencode.json": OPENCODE_SETTINGS,
+      ...asIfInstalled(".config/opencode"),
+    },
+    env: Object.fromEntries(
+      ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"].map((name) => [
+        `OPENCODE_DISABLE_${name}`,
+        "true",
+      ]),
+    ),
+    // The command in `bin` is only a stub until an install script has run.
+    program: `../lib/node_modules/opencode-ai/node_modules/opencode-linux-${process.arch}/bin`,
+    messages: ({ messages }) => messages,
   },
 };
 
@@ -82,11 +133,12 @@ afterAll(async () => {
   for (const cleanup of cleanups) await cleanup();
 });
 
-const textOf = ({ content, parts }) => (content ?? parts ?? []).map(({ text }) => text).join("");
+const textOf = ({ content, parts }) =>
+  typeof content === "string" ? content : (content ?? parts ?? []).map(({ text }) => text).join("");
 
 /** A project whose check passes once there is a file named `made`. */
 export function withClient(name, policy = {}) {
-  const { settings, mayEdit, messages, ...client } = CLIENTS[name];
+  const { settings, mayEdit, messages, program = "", cache, ...client } = CLIENTS[name];
   const yaml = JSON.stringify({ checks: ["test -f made"], ...policy });
   const {
     root,
@@ -97,11 +149,19 @@ export function withClient(name, policy = {}) {
   } = project({ "afterturn.yaml": yaml }, { atEnd });
   const [home, temporary] = [join(notes, "home"), join(notes, "tmp")];
   fs.mkdirSync(temporary);
-  fs.mkdirSync(dirname(join(home, settings[0])), { recursive: true });
-  fs.writeFileSync(join(home, settings[0]), settings[1]);
+  fs.mkdirSync(home);
+  for (const [path, content] of Object.entries(settings)) {
+    fs.mkdirSync(dirname(join(home, path)), { recursive: true });
+    fs.writeFileSync(join(home, path), content);
+  }
   const bin = clientBin(name);
   if (!bin) throw new Error(`${name} could not be installed`);
-  const PATH = [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
+  if (cache) {
+    fs.mkdirSync(join(bin, "../unpacked"), { recursive: true });
+    fs.mkdirSync(join(home, ".cache"));
+    fs.symlinkSync(join(bin, "../unpacked"), join(home, ".cache", cache));
+  }
+  const PATH = [join(bin, program), dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
   const env = { ...client.env, PATH, HOME: home, TMPDIR: temporary, AFTERTURN_HOME: state };
 
   /** Runs a command while the model answers with `steps`. `asked` has each request's messages. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sqliteStore } from "../../web/node/stores/sqlite.ts";
@@ -121,6 +121,24 @@ test("20 hooks at once lose no update", async () => {
   const changes = ["completed", "completed", "deleted", "in_progress"].map(update);
   expect(await Promise.all([...changes, ...ids.map(create)])).toEqual(Array(20).fill({}));
   expect((await talk.stop()).reason).toContain("13 open tasks: 1 in_progress, 12 pending");
+});
+
+test("a tool's hook opens no store, and its event is taken in once, by the next decision", async () => {
+  const place = project({ "afterturn.yaml": "checks: [test ! -f bad]\ngate: {baseline: false}" });
+  const talk = conversation(place);
+  for (const name of ["a", "b", "bad"]) await talk.edit({ [name]: "" });
+  await talk.tool("Bash", { command: "TOKEN=hunter2 make" });
+  expect(readdirSync(place.home)).toEqual(["hooks"]);
+  const spool = join(place.home, "hooks/spool");
+  cpSync(spool, join(place.notes, "spool"), { recursive: true });
+  expect((await talk.stop()).decision).toBe("block");
+  expect(readdirSync(spool)).toEqual([]);
+
+  // As if that hook had been killed between its commits and the deletions.
+  cpSync(join(place.notes, "spool"), spool, { recursive: true });
+  await talk.send("SessionEnd");
+  const journal = (await place.afterturn("export", talk.id)).lines();
+  expect(journal.filter(({ input }) => input?.event?.type === "tool_used")).toHaveLength(2);
 });
 
 test("Claude waits for its subagent, but not for its dev server", async () => {

@@ -1,59 +1,22 @@
-// Installs the package as users do, from a copy of the checkout, so that `prepare` never rebuilds
-// the dist/ that other tests are running.
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { afterAll, describe, expect, test } from "vitest";
 import { findChromium } from "../../scripts/browser.mjs";
+import { javaScriptToolBin } from "../../scripts/toolchain.mjs";
 import { serveBundle, useBrowser } from "../browser/support.ts";
+import {
+  AGENT,
+  dependency,
+  example,
+  run,
+  source,
+  tarball,
+  tool,
+  tryTheCommands,
+} from "./package-support.ts";
 import { BUGGY, project } from "./support.ts";
-
-const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
-const dependency = (path) => join(CHECKOUT, "node_modules", path);
-const tool = (name) => dependency(`.bin/${name}`);
-const page = (path) => fs.readFileSync(join(CHECKOUT, path), "utf8");
-const example = (path, word) =>
-  [...page(path).matchAll(/```js\n(.*?)```/gs)].find(([, code]) => code.includes(word))[1];
-
-const source = project({}, { atEnd: afterAll });
-
-// Compiling SQLite takes over a minute in each install. Its install script first looks in this folder
-// for a prebuilt binary, and finds the one that the checkout has.
-const SQLITE = dependency("better-sqlite3");
-const { version } = JSON.parse(fs.readFileSync(join(SQLITE, "package.json"), "utf8"));
-const { platform, arch, versions } = process;
-const prebuilt = `better-sqlite3-v${version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`;
-const binary = "build/Release/better_sqlite3.node";
-await execa("tar", ["-czf", join(source.notes, prebuilt), "-C", SQLITE, binary]);
-
-// Only what the test runner added is left out: the user's own npm settings name the registry.
-const npmSettings = Object.entries(process.env).filter(([name]) =>
-  /^(npm_config_(registry|cache|userconfig|cafile)|NODE_EXTRA_CA_CERTS)$/.test(name),
-);
-
-function run({ root, env }, file, ...args) {
-  const more = { ...Object.fromEntries(npmSettings), npm_config_prefer_offline: "true" };
-  return execa(file, args, {
-    cwd: root,
-    extendEnv: false,
-    env: { ...env, ...more, npm_config_better_sqlite3_local_prebuilds: source.notes },
-  });
-}
-
-const listed = await execa("git", ["ls-files", "-z", "-co", "--exclude-standard"], {
-  cwd: CHECKOUT,
-});
-for (const path of listed.stdout.split("\0")) {
-  const file = join(CHECKOUT, path);
-  if (path && fs.existsSync(file)) fs.cpSync(file, join(source.root, path));
-}
-source.git("add", ".");
-source.git("commit", "--quiet", "--message", "Copy");
-fs.symlinkSync(dependency(""), join(source.root, "node_modules"));
-await run(source, "npm", "pack", "--pack-destination", source.notes);
-const packed = fs.readdirSync(source.notes).find((name) => name.endsWith(".tgz"));
-const tarball = join(source.notes, packed);
 
 async function installed(spec) {
   const folder = project({ ...BUGGY, ".gitignore": "node_modules\n" }, { atEnd: afterAll });
@@ -65,17 +28,6 @@ const [fromTarball, fromGit] = await Promise.all(
   [tarball, `git+${pathToFileURL(source.root)}`].map(installed),
 );
 
-// It claims success at first, and fixes the bug once it is told which test fails.
-const AGENT = {
-  "my-agent.js": `import { writeFileSync } from "node:fs";
-export async function myAgent(message) {
-  if (message.includes("negative")) writeFileSync("add.js", "export const add = (a, b) => a + b;");
-  return "All done.";
-}`,
-  "my-agent.d.ts":
-    "export function myAgent(message: string, signal: AbortSignal): Promise<string>;",
-};
-
 const typeCheck = (folder, ...args) =>
   run(folder, tool("tsc"), "--noEmit", "--strict", "--module", "nodenext", ...args);
 
@@ -83,6 +35,8 @@ describe.each([
   ["a tarball", fromTarball],
   ["a git URL", fromGit],
 ])("installed from %s", (_, folder) => {
+  test("init, a blocked stop and run work", () => tryTheCommands(folder, ["npx", "afterturn"]));
+
   test("check finds the bug, and the README's example has it fixed", async () => {
     const check = () => run(folder, "npx", "afterturn", "check");
     const failure = { exitCode: 1, stdout: expect.stringContaining("adds negative numbers") };
@@ -113,11 +67,16 @@ export const names: Offered[] = ${JSON.stringify(["dryRun", "forgetful", ...name
   expect([...stdout.matchAll(/Type '"(\w+)"'/g)].map(([, name]) => name)).toEqual(names);
 });
 
-test("the hooks that init writes run from the installed copy", async () => {
-  const { stdout } = await run(fromTarball, "npx", "afterturn", "init", "codex");
-  expect(stdout).toContain("npm run test");
-  expect(fromTarball.read(".codex/hooks.json")).toContain("/node_modules/afterturn/");
-  expect((await run(fromTarball, "npx", "afterturn", "doctor")).stdout).toContain("PASS codex");
+test("with pnpm on this Node, init either works or gives advice that does", async () => {
+  const folder = project({ ...BUGGY, ".gitignore": "node_modules\n" });
+  const pnpm = (...args) => run(folder, join(javaScriptToolBin("pnpm"), "pnpm"), ...args);
+  await pnpm("add", "--save-dev", tarball);
+  const init = () => pnpm("exec", "afterturn", "init", "codex");
+  if (!process.getBuiltinModule?.("node:sqlite")) {
+    await expect(init()).rejects.toThrow('"pnpm approve-builds"');
+    await pnpm("approve-builds", "--all");
+  }
+  expect((await init()).stdout).toContain("Added the hooks");
 });
 
 test("publint and attw find nothing wrong", async () => {
@@ -140,6 +99,7 @@ test("the tarball holds built files, the module, the README and the licence alon
     "README.md",
     "afterturn.d.ts",
     "afterturn.js",
+    "afterturn.schema.json",
     "afterturn_bg.wasm",
     "afterturn_report.py",
     "package.json",

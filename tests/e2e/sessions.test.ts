@@ -89,3 +89,19 @@ test("an edit by its path in a worktree inside the project is checked there, and
   expect((await talk.stop()).reason).toMatch(/^In the work tree .*side:.*adds/s);
   expect((await place.afterturn("status", "--json")).last()).toHaveLength(2);
 });
+
+test("a policy that the agent rewrote in a worktree does not judge its work there", async () => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt();
+  const cwd = join(place.notes, "side");
+  place.git("worktree", "add", "-q", cwd);
+  for (const [name, text] of Object.entries({
+    ...sum("a - b"),
+    "afterturn.yaml": "checks: [exit 0]",
+  })) {
+    writeFileSync(join(cwd, name), text);
+    await talk.tool("Write", {}, { cwd });
+  }
+  expect((await talk.stop({ cwd })).reason).toContain("adds");
+});

@@ -11,10 +11,14 @@ import { sqliteStore } from "../../web/node/stores/sqlite.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/node/cli/main.js", import.meta.url));
 
+const CLIENT_FOLDERS = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"];
+
 // What started the tests must not steer the git, npm or cargo that they start.
 const inherited = Object.entries(process.env).filter(
   ([name]) =>
-    !/^(GIT_|npm_|AFTERTURN_STORE$|CARGO_.*_DIR$|NODE_EXTRA_CA_CERTS$|FORCE_COLOR$)/.test(name),
+    !/^(GIT_|npm_|CLAUDE|COPILOT_|AFTERTURN_STORE$|CARGO_.*_DIR$|NODE_EXTRA_CA_CERTS$|FORCE_COLOR$)/.test(
+      name,
+    ),
 );
 
 /**
@@ -33,6 +37,9 @@ export function project(
   const env = {
     ...Object.fromEntries(inherited),
     AFTERTURN_HOME: home,
+    // `doctor` reads the settings in the home folder.
+    ...Object.fromEntries(CLIENT_FOLDERS.map((name) => [name, join(scratch, name)])),
+    XDG_CONFIG_HOME: join(scratch, "config"),
     NOTES: notes,
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CEILING_DIRECTORIES: scratch,

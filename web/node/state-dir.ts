@@ -7,3 +7,7 @@ export function stateDir(): string {
     AFTERTURN_HOME || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "afterturn"),
   );
 }
+
+/** For what the user writes, and Afterturn only reads. */
+export const configDir = (): string =>
+  resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "afterturn");

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Policy } from "../../../pkg/types.js";
 import type { ProjectCallbacks } from "../../host/project.ts";
 import { BadInput } from "../errors.ts";
-import { POLICY_NAMES, parsePolicy } from "../runtime/policy.ts";
+import { policyAmong } from "../runtime/policy.ts";
 import { stateDir } from "../state-dir.ts";
 import { askGit, commitAt, hasCommit } from "../worktrees/git.ts";
 import { discoverIn } from "./discover.ts";
@@ -37,16 +37,7 @@ export async function baseOf(
   state: string,
 ): Promise<{ policy: Policy; callbacks: Start }> {
   const callbacks = await filesAt(".", await mergeBase(ref), state);
-  const files = await new ProjectTree(resolve("."), "", state).read(
-    callbacks.fingerprint(),
-    POLICY_NAMES,
-  );
-  const index = files.findIndex((file) => file);
-  const file = files[index];
-  const policy = file
-    ? await parsePolicy(`${POLICY_NAMES[index]} in ${ref}`, () => file.bytes)
-    : {};
-  return { policy, callbacks };
+  return { policy: await policyAmong(callbacks, ref), callbacks };
 }
 
 async function mergeBase(ref: string): Promise<string> {

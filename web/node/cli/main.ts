@@ -13,6 +13,7 @@ import { EXIT, failOnLostOutput, ignoreHangupWithoutTerminal } from "../terminal
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 
 const ID = "a workstream, as status lists it";
+const CLIENT = "claude, codex, gemini, copilot, cursor or opencode";
 const STORE = "postgres://… or sqlite:PATH (default: AFTERTURN_STORE, or the state folder's)";
 
 const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -183,8 +184,9 @@ program
 program
   .command("hook")
   .description("answer one of a client's hooks, whose JSON comes on standard input")
-  .argument("[client]", "claude, codex or gemini")
+  .argument("[client]", CLIENT)
   .option("--timeout <seconds>", "how long the client waits for this hook (default: 600)")
+  .option("--user", "act only in folders that are allowed")
   // Some clients take exit code 2 for a block.
   .allowUnknownOption()
   .allowExcessArguments()
@@ -193,11 +195,22 @@ program
 program
   .command("init")
   .description("add Afterturn's hooks to an agent's settings in this folder")
-  .argument("<client>", "claude, codex or gemini")
+  .argument("<client>", CLIENT)
+  .option("--user", "add them to your own settings, for every project that you allow")
   .option("--remove", "take them out again")
   .option("--json", "print the result as JSON")
   .action(async (client, options) => {
     process.exitCode = await (await import("../hooks/init.ts")).init(client, options);
+  });
+
+program
+  .command("allow")
+  .description("let the hooks in your own settings run a project's checks")
+  .argument("[folder]", "the project (default: this one)")
+  .option("--remove", "no longer let them")
+  .option("--json", "print the result as JSON")
+  .action(async (folder, options) => {
+    process.exitCode = (await import("../hooks/allow.ts")).allowCommand(folder, options);
   });
 
 program

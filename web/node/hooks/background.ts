@@ -4,9 +4,10 @@ import { viewOf } from "../../host/views.ts";
 import { registerModelKey } from "../processes/secrets.ts";
 import { STOP_SIGNALS } from "../processes/signals.ts";
 import { startDetached } from "../runtime/detach.ts";
+import { BACKGROUND_FLAG } from "../runtime/flags.ts";
 import { openHost } from "../runtime/host.ts";
 import { keyOf } from "../runtime/store.ts";
-import { BACKGROUND_FLAG, homeOf } from "./conversation.ts";
+import { homeOf } from "./conversation.ts";
 import { lastRunOf } from "./last-run.ts";
 
 export const startInBackground = (id: string, onFault: (error: unknown) => void): void =>

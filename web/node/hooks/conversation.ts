@@ -11,17 +11,8 @@ import { PIN_WARNING, pinsDiffer } from "../runtime/pinning.ts";
 import { localPolicy } from "../runtime/policy.ts";
 import { projectAt } from "../runtime/project.ts";
 import { keyOf } from "../runtime/store.ts";
-import { type Client, promptEventOf } from "./clients.ts";
+import { type Client, eventNamed, type Reply } from "./clients/client.ts";
 import type { ConversationEvent } from "./payload.ts";
-
-/** Codex ignores a reply that has any other key. */
-export interface Reply {
-  decision?: "block";
-  reason?: string;
-  systemMessage?: string;
-  /** At a prompt: text that the agent gets with it. */
-  hookSpecificOutput?: { hookEventName: string; additionalContext: string };
-}
 
 export interface Conversation {
   id: string;
@@ -37,9 +28,6 @@ const OUTSIDE = "caller:hook";
 
 /** These break off whatever is under way, and never start a workstream. */
 export const ENDINGS = ["interrupt", "hook_error", "hook_end"];
-
-/** `afterturn hook --background ID` is what a stop starts. No client calls it. */
-export const BACKGROUND_FLAG = "--background";
 
 /** A place for each conversation, or one hook would run another's checks. */
 export function homeOf(
@@ -62,6 +50,7 @@ export async function report(
   conversation: Conversation,
   stored: StoredWorkstream | undefined,
   reported: ConversationEvent,
+  eventId?: string,
 ): Promise<Reply> {
   const { id, root, onFault } = conversation;
   const view = () => viewOf(store, "workstream", keyOf(id));
@@ -76,7 +65,7 @@ export async function report(
   const endOrphanedChecks = () =>
     killLeftovers({ store, place, config: { traits, pinned: true } }, id);
   if (event.type !== "hook_prompt" && event.type !== "hook_stop") {
-    await commitToWorkstream(outsider, id, event);
+    await commitToWorkstream(outsider, id, event, { eventId });
     if (ENDINGS.includes(event.type)) await endOrphanedChecks();
     return {};
   }
@@ -121,7 +110,7 @@ export async function report(
       ...toPerson([...backgroundNotices(background), ...warnings]),
       ...(background?.for_agent && {
         hookSpecificOutput: {
-          hookEventName: promptEventOf(conversation.client),
+          hookEventName: eventNamed(conversation.client, "prompt"),
           additionalContext: background.for_agent,
         },
       }),

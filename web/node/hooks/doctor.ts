@@ -3,16 +3,15 @@ import { messageOf } from "../../host/errors.ts";
 import { describeCheck, describeLeftOut, HOW_TO_NAME_CHECKS } from "../terminal/checks.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { paint, printable, printJson } from "../terminal/output.ts";
-import { CLIENTS, type ClientName } from "./clients.ts";
+import { isAllowed } from "./allowed.ts";
+import { projectChecks } from "./checks.ts";
+import { CLIENT_NAMES, CLIENTS, type ClientName } from "./clients.ts";
+import type { Scope } from "./command.ts";
 import { lastFault } from "./faults.ts";
-import {
-  hooksFor,
-  projectChecks,
-  settingsOf,
-  stepsByHand,
-  switchedOff,
-  trialFault,
-} from "./setup.ts";
+import { rootOf } from "./folders.ts";
+import type { Hook } from "./settings.ts";
+import { hooksFor, settingsOf, stepsByHand, stopAmong, switchedOff } from "./setup.ts";
+import { trialFault } from "./trial.ts";
 
 interface Finding {
   subject: string;
@@ -23,7 +22,6 @@ interface Finding {
 }
 
 export async function doctor(options: { json?: boolean }): Promise<number> {
-  const names = Object.keys(CLIENTS) as ClientName[];
   let checks: Check[] = [];
   const findings = await examine("checks", async () => {
     const { verification_commands, left_out = [] } = await projectChecks();
@@ -33,9 +31,14 @@ export async function doctor(options: { json?: boolean }): Promise<number> {
       return { message: lines.join(`\n${" ".repeat("PASS checks: ".length)}`) };
     throw new Error(["none was found.", ...lines, HOW_TO_NAME_CHECKS].join("\n"));
   });
-  for (const name of names) findings.push(...(await examine(name, () => client(name, checks))));
+  for (const name of CLIENT_NAMES) {
+    const own = await examine(name, () => client(name, "project", checks));
+    findings.push(
+      ...(own.length > 0 ? own : await examine(name, () => client(name, "user", checks))),
+    );
+  }
   if (findings.length === 1) {
-    const message = `none in this folder; run "afterturn init ${names.join("|")}"`;
+    const message = `none in this folder; run "afterturn init ${CLIENT_NAMES.join("|")}"`;
     findings.push({ subject: "hooks", ok: false, message });
   }
 
@@ -68,17 +71,32 @@ async function examine(subject: string, look: () => Promise<Report>): Promise<Fi
   }
 }
 
-async function client(name: ClientName, checks: Check[]): Promise<Report> {
-  const settings = settingsOf(name);
+async function client(name: ClientName, scope: Scope, checks: Check[]): Promise<Report> {
+  const settings = settingsOf(name, scope);
   const present = settings.hooks();
   if (present.length === 0) return undefined;
-  if (settings.set(hooksFor(name, checks, present))) {
+  const again = `run "afterturn init ${name}${scope === "user" ? " --user" : ""}"`;
+  const wanted = await hooksFor(name, scope, checks, present);
+  const stop = stopAmong(name, present);
+  // The first release did not ask for the start of a session, and does without it.
+  const isMissing = ({ event }: Hook) =>
+    CLIENTS[name].events[event]?.means !== "start" && !present.some((hook) => hook.event === event);
+  if (!stop || wanted.some(isMissing) || stop.timeout !== stopAmong(name, wanted)?.timeout) {
+    throw new Error(`${settings.path} lacks a hook or gives the checks too little time; ${again}`);
+  }
+  const switchOff = switchedOff(settings);
+  if (switchOff) throw new Error(switchOff);
+  const fault = await trialFault(name, stop.command);
+  if (fault) throw new Error(`${fault}; see to that, or ${again}`);
+  if (scope === "user" && !isAllowed(rootOf(CLIENTS[name].settingsFile, "."))) {
     throw new Error(
-      `${settings.path} lacks a hook, names another copy of Afterturn or gives the checks too little time; run "afterturn init ${name}"`,
+      `${settings.path} has the hooks, but this folder is not allowed; run "afterturn allow"`,
     );
   }
-  const fault = switchedOff(settings) ?? (await trialFault(name));
-  if (fault) throw new Error(fault);
   const message = `the hooks in ${settings.path} run and store their state`;
-  return { message, steps: stepsByHand(name, settings) };
+  const steps = stepsByHand(name, settings);
+  return {
+    message: settings.set(wanted) ? `${message}; to bring them up to date, ${again}` : message,
+    steps,
+  };
 }

@@ -10,10 +10,10 @@ export interface Fault {
   cause: string;
 }
 
-const faults = () => stateFile<Fault[]>("hooks/faults");
+const faults = (stateDir?: string) => stateFile<Fault[]>("hooks/faults", stateDir);
 
 /** The latest fault of any hook of this user's. */
-export const lastFault = (): Fault | undefined => faults().read()?.at(-1);
+export const lastFault = (stateDir?: string): Fault | undefined => faults(stateDir).read()?.at(-1);
 
 /** Records a fault, and says whether its conversation has yet to be told of it. */
 export function recordFault(conversation: string | undefined, cause: string): boolean {

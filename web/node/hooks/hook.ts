@@ -1,125 +1,104 @@
 // `afterturn hook CLIENT`: turns the payload of a client's hook into one event for the conversation's
 // workstream, and the decision into the client's reply. Only a stop runs checks (stop.ts).
 //
-// It needs the payload on standard input, and the store. It always prints one JSON object and exits
-// with 0, so a fault here lets the agent stop and is shown to the person once. It starts for every
-// tool call, so it is bundled, and whatever a tool call does not need is imported on first use.
+// It needs the payload on standard input. It always prints a reply and exits with 0, so a fault here
+// lets the agent stop and is shown to the person once. It starts for every tool call, so it is
+// bundled, and it imports what a decision needs (decide.ts) only for the events that lead to one.
 import { readFileSync, writeFileSync } from "node:fs";
-import { parseArgs } from "node:util";
-import { initSync } from "../../../pkg/afterturn.js";
-import { core } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
-import { viewOf } from "../../host/views.ts";
-import { NOTIFY_FLAG, sendInBackground, sendUntilDone } from "../runtime/notifications.ts";
-import { keyOf, type OpenStore, openStore } from "../runtime/store.ts";
-import { chooseStore, isPostgres } from "../runtime/store-choice.ts";
-import { loadDriver } from "../stores/sqlite-file.ts";
-import { CLIENTS, DEFAULT_TIMEOUT_SECONDS, isClientName } from "./clients.ts";
-import { BACKGROUND_FLAG, type Reply } from "./conversation.ts";
-import { editedFolderOf, eventOf, type Fields, fieldsOf, textOf } from "./payload.ts";
-import { reportToSession } from "./session.ts";
+import { BACKGROUND_FLAG, NOTIFY_FLAG } from "../runtime/flags.ts";
+import type { Client, Meaning, Reply } from "./clients/client.ts";
+import {
+  CLIENT_NAMES,
+  CLIENTS,
+  callerOf,
+  DEFAULT_TIMEOUT_SECONDS,
+  isClientName,
+} from "./clients.ts";
+import { type Fields, fieldsOf, textOf } from "./fields.ts";
+import { aliasOf, hookFile } from "./files.ts";
+import { editedFolderOf, eventOf, toolEvent } from "./payload.ts";
+import { spool } from "./spool.ts";
 
-/** Answers the payload on standard input. Whatever goes wrong, the agent may stop. */
+/** What is known of a call so far, for replying to one that fails halfway. */
+interface Call {
+  client?: Client;
+  session?: string;
+  means?: Meaning;
+  faults: unknown[];
+}
+
 export async function hook([name = "", ...flags]: string[]): Promise<never> {
-  if (name === BACKGROUND_FLAG || name === NOTIFY_FLAG) return background(name, flags[0] ?? "");
-  const faults: unknown[] = [];
-  let id: string | undefined;
+  if (name === BACKGROUND_FLAG || name === NOTIFY_FLAG) {
+    return (await import("./detached.ts")).detached(name, flags[0] ?? "");
+  }
+  // `run` or a board is driving this agent, and decides for itself.
+  const isDriven = Boolean(process.env.AFTERTURN_WORKSTREAM);
+  if (flags.includes("--plugin")) {
+    return exitWith(isDriven ? "" : new URL("./clients/opencode-plugin.js", import.meta.url).href);
+  }
+  const call: Call = { faults: [] };
   let reply: Reply = {};
   try {
     const input = readFileSync(0);
-    // `run` or a board is driving this agent, and decides for itself.
-    if (!process.env.AFTERTURN_WORKSTREAM) {
-      const payload = parsePayload(input);
-      id = `${name}-${required(payload, "session_id")}`;
-      reply = await answer(name, id, payload, flags, (fault) => faults.push(fault));
-    }
+    if (!isDriven) reply = await answer(call, name, flags, parsePayload(input));
   } catch (error) {
-    faults.push(error);
+    call.faults.push(error);
   }
-  if (faults.length > 0) reply = await withFault(reply, id, messageOf(faults.at(-1)));
+  if (call.faults.length > 0)
+    reply = await withFault(reply, call.session, messageOf(call.faults.at(-1)));
+  return exitWith(call.client?.print?.(reply, call.means) ?? JSON.stringify(reply));
+}
+
+function exitWith(output: string): never {
   try {
-    writeFileSync(1, `${JSON.stringify(reply)}\n`);
+    writeFileSync(1, `${output}\n`);
   } finally {
     process.exit(0);
   }
 }
 
-/** No one reads its output, so a fault is left for `doctor`. Its record then reads as abandoned. */
-async function background(flag: string, subject: string): Promise<never> {
-  const { recordFault } = await import("./faults.ts");
-  const onFault = (error: unknown) => void recordFault(undefined, messageOf(error));
-  try {
-    chooseStore();
-    await loadModule();
-    const store = await openStore();
-    if (flag === NOTIFY_FLAG) await sendUntilDone(store, subject, onFault);
-    else {
-      await (await import("./background.ts")).runInBackground(store, subject, onFault);
-      const { cwd } = (await viewOf(store, "workstream", keyOf(subject))) ?? {};
-      if (cwd) await sendInBackground(store, cwd, onFault);
-    }
-    await store.close();
-  } catch (error) {
-    onFault(error);
-  }
-  process.exit(0);
-}
+async function answer(call: Call, name: string, flags: string[], sent: Fields): Promise<Reply> {
+  if (!isClientName(name))
+    throw new Error(`"${name}" is not a client; use ${CLIENT_NAMES.join(", ")}`);
+  const caller = callerOf(name, sent);
+  const client = CLIENTS[caller];
+  call.client = client;
+  const payload = client.normalize?.(sent) ?? sent;
+  const id = `${caller}-${required(payload, "session_id")}`;
+  call.session = id;
+  call.means = client.events[required(payload, "hook_event_name")]?.means;
+  const place = { cwd: textOf(payload.cwd) || process.cwd(), isUserHook: flags.includes("--user") };
 
-async function answer(
-  name: string,
-  id: string,
-  payload: Fields,
-  flags: string[],
-  onFault: (error: unknown) => void,
-): Promise<Reply> {
-  if (!isClientName(name)) {
-    throw new Error(`"${name}" is not a client; use ${Object.keys(CLIENTS).join(", ")}`);
+  if (call.means === "tool") {
+    const [event, edited] = [toolEvent(client, payload), editedFolderOf(payload)];
+    if (event) spool(aliasOf(id).read() ?? id, { ...place, event, edited, at: Date.now() });
+    return {};
   }
-  const timeout = flags.length > 0 ? timeoutIn(flags) : DEFAULT_TIMEOUT_SECONDS;
-  required(payload, "hook_event_name");
-  const client = CLIENTS[name];
-  const event = eventOf(client, payload, timeout);
+  if (call.means === "answer") {
+    const { generation_id, text } = payload;
+    hookFile("answers", textOf(payload.session_id)).write({ generation_id, text });
+    return {};
+  }
+  const event = await eventOf(client, payload, timeoutIn(flags));
   if (!event) return {};
-  chooseStore();
-  // SQLite opens while the module compiles. PostgreSQL waits until there is something to store.
-  let [, store] = await Promise.all([loadModule(), isPostgres() ? undefined : openFile()]);
-  try {
-    if (event.type === "tool_used" && event.command) {
-      const { command } = event;
-      if (core(({ is_read_only }) => is_read_only(command))) return {};
-      if (core(({ edits_files }) => edits_files(command))) event.kind = "patch";
-      // A command may hold a whole file or a secret, so it is kept out of the journal.
-      event.command = undefined;
-    }
-    store ??= await openStore();
-    return await reportToSession(
-      store,
-      { id, client, cwd: textOf(payload.cwd) || ".", edited: editedFolderOf(payload), onFault },
-      event,
-    );
-  } finally {
-    await store?.close();
-  }
+  const session = {
+    ...place,
+    id,
+    client,
+    settingsFile: CLIENTS[name].settingsFile,
+    copy: [process.argv[1], name, place.isUserHook].join(" "),
+    wasInterrupted: () => client.wasInterrupted?.(payload) ?? false,
+    onFault: (fault: unknown) => void call.faults.push(fault),
+  };
+  return (await import("./decide.ts")).decide(session, event);
 }
 
-function timeoutIn(args: string[]): number {
-  const options = { timeout: { type: "string" } } as const;
-  const { timeout = DEFAULT_TIMEOUT_SECONDS } = parseArgs({ args, options, strict: false }).values;
-  if (/^[1-9]\d{0,5}$/.test(String(timeout))) return Number(timeout);
+function timeoutIn(flags: string[]): number {
+  const given = /--timeout(?:[ =](\S*))?/.exec(flags.join(" "));
+  if (!given) return DEFAULT_TIMEOUT_SECONDS;
+  if (/^[1-9]\d{0,5}$/.test(given[1] ?? "")) return Number(given[1]);
   throw new Error("--timeout needs a whole number of seconds");
-}
-
-async function loadModule(): Promise<void> {
-  const bytes = readFileSync(new URL("../../../pkg/afterturn_bg.wasm", import.meta.url));
-  // The usual loader looks for `Response`, which makes Node load all of `fetch`.
-  initSync({ module: await WebAssembly.compile(bytes) });
-}
-
-/** Opens SQLite, yielding once midway: the module's compilation needs one step on this thread. */
-async function openFile(): Promise<OpenStore> {
-  loadDriver();
-  await new Promise(setImmediate);
-  return openStore();
 }
 
 function parsePayload(input: Uint8Array): Fields {

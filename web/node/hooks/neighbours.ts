@@ -3,6 +3,9 @@ import type { Summary } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { keyOf } from "../runtime/store.ts";
+import { counterpartOf } from "./folders.ts";
+import { eventIn } from "./intake.ts";
+import { spooled, type ToolCall } from "./spool.ts";
 
 const UNFINISHED = ["working", "checking", "waiting", "paused", "needs_human", "failed"];
 const PAGE = 1_000;
@@ -25,10 +28,16 @@ export async function unfinishedIn(store: Store, root: string, prefix = ""): Pro
 }
 
 export async function othersEditing(store: Store, id: string, root: string, since: number) {
+  function isEditHere(call: ToolCall): boolean {
+    const event = eventIn(call);
+    const isEdit = event?.type === "tool_used" && event.kind !== "shell";
+    return isEdit && !counterpartOf(root, call.edited ?? call.cwd);
+  }
   for (const { key, status, updated_at } of await unfinishedIn(store, root)) {
     const earliest = status === "working" ? since - LONGEST_TOOL_MS : since;
-    if (key === keyOf(id) || updated_at < earliest) continue;
-    if ((await viewOf(store, "workstream", key))?.has_edited) return true;
+    const calls = key === keyOf(id) ? undefined : [...spooled(key.slice(keyOf("").length))];
+    if (!calls || Math.max(updated_at, calls.at(-1)?.at ?? 0) < earliest) continue;
+    if (calls.some(isEditHere) || (await viewOf(store, "workstream", key))?.has_edited) return true;
   }
   return false;
 }

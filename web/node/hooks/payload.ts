@@ -1,32 +1,25 @@
 // From a client's payload to a small event.
 import { dirname, isAbsolute } from "node:path";
 import type { HookEvent, Todo, WorkstreamEvent } from "../../../pkg/types.js";
-import type { Client } from "./clients.ts";
+import type { Client } from "./clients/client.ts";
+import { type Fields, fieldsOf, rowsOf, textOf } from "./fields.ts";
 
 /** What is kept of a prompt and of a title, and of the end of an answer. */
 const CHARS = { prompt: 64_000, title: 300, answer: 1_000_000 };
 
-export type Fields = Record<string, unknown>;
 export type ConversationEvent = HookEvent | WorkstreamEvent;
 /** A session that goes on from another, under a new id. */
 export type Continuation = { type: "continuation"; isCleared: boolean };
 
-export const fieldsOf = (value: unknown): Fields =>
-  typeof value === "object" && value !== null ? (value as Fields) : {};
-export const textOf = (value: unknown): string =>
-  typeof value === "string" || typeof value === "number" ? String(value) : "";
-const rowsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
-
 /** Undefined for a payload that no decision depends on. */
-export function eventOf(
+export async function eventOf(
   client: Client,
   payload: Fields,
   timeoutSeconds: number,
-): ConversationEvent | Continuation | undefined {
+): Promise<ConversationEvent | Continuation | undefined> {
   const means = client.events[textOf(payload.hook_event_name)]?.means;
   const child = textOf(payload.agent_id);
   const prompt = textOf(payload.prompt).slice(0, CHARS.prompt);
-  if (means === "tool") return toolEvent(client, payload);
   if (means === "child_started") return { type: "child_started", child };
   // The client hands the result to the parent itself.
   if (means === "child_ended") return { type: "child_result_read", child };
@@ -45,7 +38,8 @@ export function eventOf(
     }
     case "stop":
       return {
-        ...stopEvent(client, payload),
+        ...(await stopEvent(client, payload)),
+        block_limit: client.blockLimit?.(),
         timeout_seconds: timeoutSeconds,
         prompt: client.echoes ? prompt : undefined,
       };
@@ -66,8 +60,10 @@ export function editedFolderOf({ tool_input }: Fields): string | undefined {
   return isAbsolute(path) ? dirname(path) : undefined;
 }
 
-function stopEvent({ childTypes, noAnswer }: Client, payload: Fields) {
-  const text = textOf(payload.last_assistant_message ?? payload.prompt_response);
+async function stopEvent({ childTypes, noAnswer, answerAt }: Client, payload: Fields) {
+  const text = textOf(
+    payload.last_assistant_message ?? payload.prompt_response ?? (await answerAt?.(payload)),
+  );
   const isOver = ({ status }: Fields) => /^(completed|failed|killed|stopped)$/.test(textOf(status));
   const tasks = rowsOf(payload.background_tasks).filter((task) => !isOver(task));
   const wakes = ({ type }: Fields) => childTypes?.test(textOf(type));
@@ -87,7 +83,8 @@ function stopEvent({ childTypes, noAnswer }: Client, payload: Fields) {
   };
 }
 
-function toolEvent(
+/** Undefined for a tool that changes neither files nor to-dos. */
+export function toolEvent(
   { todoTool, taskTools, planTools, shellTool, editTools, closeTools, readOnlyTools }: Client,
   payload: Fields,
 ): ConversationEvent | undefined {
@@ -103,9 +100,10 @@ function toolEvent(
     return failed ? undefined : { type: "hook_child_closed", target, was_running };
   }
   switch (name) {
-    case todoTool.name: {
+    case todoTool?.name: {
       // A child's to-do list is not its parent's.
-      if (failed || payload.agent_id || !Array.isArray(input[todoTool.rows])) return undefined;
+      if (!todoTool || failed || payload.agent_id || !Array.isArray(input[todoTool.rows]))
+        return undefined;
       const rows = rowsOf(input[todoTool.rows]).map((row) =>
         todo("", row[todoTool.title], row.status),
       );

@@ -6,10 +6,14 @@ import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
 import { keyOf } from "../runtime/store.ts";
-import { stateFile } from "../state-file.ts";
-import { type Conversation, ENDINGS, type Reply, report } from "./conversation.ts";
+import type { Reply } from "./clients/client.ts";
+import { type Conversation, ENDINGS, report } from "./conversation.ts";
+import { isFirstCopy } from "./copies.ts";
+import { aliasOf, hookFile, sweepHookFiles } from "./files.ts";
 import { counterpartOf, rootOf } from "./folders.ts";
+import { takeInToolCalls } from "./intake.ts";
 import type { Continuation, ConversationEvent } from "./payload.ts";
+import { spooled } from "./spool.ts";
 
 /** A client starts the next session as soon as it has ended the last. */
 const HANDOVER_MS = 10_000;
@@ -17,15 +21,15 @@ const HANDOVER_MS = 10_000;
 export interface Session extends Omit<Conversation, "root"> {
   /** Where the agent is now. */
   cwd: string;
-  /** The folder of the file that its tool has just written. */
-  edited?: string;
+  /** Where a project keeps this hook, which marks its folder. */
+  settingsFile: string;
+  isUserHook: boolean;
+  /** Tells this copy of the hook from others. */
+  copy: string;
+  wasInterrupted(): boolean;
 }
 
-const fileFor = <T>(kind: string, name: string) =>
-  stateFile<T>(`hooks/${kind}/${encodeURIComponent(name).slice(-200)}`);
-/** The workstream that a session has taken over. */
-const aliasOf = (id: string) => fileFor<string>("sessions", id);
-const lastEndIn = (root: string) => fileFor<{ id: string; at: number }>("ends", root);
+const lastEndIn = (root: string) => hookFile<{ id: string; at: number }>("ends", root);
 
 export async function reportToSession(
   store: Store,
@@ -33,45 +37,47 @@ export async function reportToSession(
   event: ConversationEvent | Continuation,
 ): Promise<Reply> {
   const id = aliasOf(session.id).read() ?? session.id;
-  const stored = await viewOf(store, "workstream", keyOf(id));
-  const own = { ...session, id, root: stored?.cwd ?? rootOf(session.client, session.cwd) };
+  const view = () => viewOf(store, "workstream", keyOf(id));
+  let stored = await view();
+  const [firstCall = session] = spooled(id);
+  const own = { ...session, id, root: stored?.cwd ?? rootOf(session.settingsFile, firstCall.cwd) };
+  if (event.type === "hook_end") sweepHookFiles();
+  if (session.isUserHook) {
+    const { standAside } = await import("./user-hook.ts");
+    const reply = await standAside(session.id, own, event, stored !== undefined);
+    if (reply) return reply;
+  }
+  if (!isFirstCopy(session.id, session.copy, event)) return {};
   if (event.type === "continuation") return stored ? {} : takeOver(store, own, event);
   if (event.type === "hook_end") lastEndIn(own.root).write({ id, at: Date.now() });
 
-  const elsewhere = counterpartOf(own.root, session.edited ?? session.cwd);
-  const concernsAll = ["hook_prompt", "hook_stop", ...ENDINGS].includes(event.type);
-  if (!stored || !(elsewhere || concernsAll)) return reportAndNotify(store, own, stored, event);
-  if (elsewhere) {
-    const there = await (await import("./worktrees.ts")).enter(store, own, stored, elsewhere);
-    if (event.type === "tool_used") return reportTo(store, there, event);
+  const lastCallAt = await takeInToolCalls(store, own);
+  if (lastCallAt) stored = await view();
+  if (event.type === "hook_prompt" && stored && session.wasInterrupted()) {
+    await reportToAllTrees(store, own, { type: "interrupt" });
   }
-  const reply = await reportAndNotify(store, own, stored, event);
-  return concernsAll ? withOtherTrees(store, own, event, reply) : reply;
-}
-
-async function reportAndNotify(...args: Parameters<typeof report>): Promise<Reply> {
-  const [store, { root, onFault }, , event] = args;
-  const reply = await report(...args);
-  if (event.type !== "tool_used") await sendInBackground(store, root, onFault).catch(onFault);
-  return reply;
+  const elsewhere = counterpartOf(own.root, session.cwd);
+  if (stored && elsewhere)
+    await (await import("./worktrees.ts")).enter(store, own, stored, elsewhere, lastCallAt);
+  const concernsAll = ["hook_prompt", "hook_stop", ...ENDINGS].includes(event.type);
+  return concernsAll ? reportToAllTrees(store, own, event) : reportTo(store, own, event);
 }
 
 async function reportTo(store: Store, conversation: Conversation, event: ConversationEvent) {
-  return reportAndNotify(
+  const { id, root, onFault } = conversation;
+  const reply = await report(
     store,
     conversation,
-    await viewOf(store, "workstream", keyOf(conversation.id)),
+    await viewOf(store, "workstream", keyOf(id)),
     event,
   );
+  await sendInBackground(store, root, onFault).catch(onFault);
+  return reply;
 }
 
 /** The first block is the reply. The person hears from every tree up to that one. */
-async function withOtherTrees(
-  store: Store,
-  own: Conversation,
-  event: ConversationEvent,
-  first: Reply,
-) {
+async function reportToAllTrees(store: Store, own: Conversation, event: ConversationEvent) {
+  const first = await reportTo(store, own, event);
   let reply = first;
   const { items } = await store.list({ prefix: keyOf(`${own.id}@`), limit: 100 });
   for (const { key, summary } of items) {
@@ -109,6 +115,7 @@ async function takeOver(
       : candidates[0]?.key.slice(keyOf("").length);
   if (!id || !(await store.load(keyOf(id)))) return {};
   aliasOf(own.id).write(id);
+  await takeInToolCalls(store, { ...own, id });
   // The agent has forgotten its to-dos, as a person who clears means it to.
   return isCleared ? reportTo(store, { ...own, id }, { type: "hook_cleared" }) : {};
 }

@@ -16,6 +16,13 @@ export interface Hook {
   timeout?: number;
 }
 
+/** A file of `{version: 1, hooks: {EVENT: [HOOK]}}`, where Claude Code's has a group around each hook. */
+export interface FlatLayout {
+  timeoutKey: string;
+  /** More keys for an event's hook. */
+  extra?: Record<string, object>;
+}
+
 const sameHook = (a: Hook, b: Hook): boolean =>
   (["event", "matcher", "command", "timeout"] as const).every((key) => a[key] === b[key]);
 
@@ -28,6 +35,7 @@ export class Settings {
   constructor(
     readonly path: string,
     private readonly isOurs: (command: string) => boolean,
+    private readonly flat?: FlatLayout,
   ) {
     try {
       this.#stored = read(path);
@@ -76,7 +84,8 @@ export class Settings {
       const old = fs.statSync(this.path, { throwIfNoEntry: false });
       if (read(this.path) !== this.#stored) throw new Error("it has just changed; try again");
       if (old) fs.accessSync(this.path, fs.constants.W_OK);
-      if (/^\s*\{\s*\}\s*$/.test(this.#text) && fs.lstatSync(this.path).isFile()) {
+      const nothing = this.flat ? /^\s*\{\s*("version": 1\s*)?\}\s*$/ : /^\s*\{\s*\}\s*$/;
+      if (nothing.test(this.#text) && fs.lstatSync(this.path).isFile()) {
         fs.rmSync(this.path);
         return;
       }
@@ -110,8 +119,10 @@ export class Settings {
     const names = new Set<string>(events?.children?.map(({ children }) => children?.[0]?.value));
     return [...names].flatMap((event) =>
       elements(member(events, event)).flatMap((group) =>
-        elements(member(group, "hooks")).flatMap((node) => {
-          const [command, timeout] = ["command", "timeout"].map((key) => member(node, key)?.value);
+        (this.flat ? [group] : elements(member(group, "hooks"))).flatMap((node) => {
+          const [command, timeout] = ["command", this.flat?.timeoutKey ?? "timeout"].map(
+            (key) => member(node, key)?.value,
+          );
           if (typeof command !== "string" || !this.isOurs(command)) return [];
           const matcher = member(group, "matcher")?.value;
           return [{ hook: { event, matcher, command, timeout }, node }];
@@ -121,7 +132,12 @@ export class Settings {
   }
 
   #add({ event, matcher, command, timeout }: Hook): void {
-    const group = { matcher, hooks: [{ type: "command", command, timeout }] };
+    const { flat } = this;
+    const group = flat
+      ? { type: "command", command, [flat.timeoutKey]: timeout, ...flat.extra?.[event] }
+      : { matcher, hooks: [{ type: "command", command, timeout }] };
+    if (flat && this.value("version") === undefined)
+      this.#text = append(this.#text, this.#tree(), 1, "version");
     const root = this.#tree();
     const events = member(root, "hooks");
     const groups = member(events, event);
@@ -135,10 +151,10 @@ export class Settings {
 
   /** The hook, or else its group, its event or all of `hooks`, if nothing else would be left there. */
   #withEmptied(hook: Node): Node {
-    const group = hook.parent?.parent?.parent;
+    const group = this.flat ? hook : hook.parent?.parent?.parent;
     const event = group?.parent?.parent;
     let doomed = hook;
-    for (const holder of [group, event, event?.parent?.parent]) {
+    for (const holder of [group, event, event?.parent?.parent].filter((it) => it !== hook)) {
       if (!holder || doomed.parent?.children?.length !== 1 || hasComments(this.#text, holder))
         break;
       doomed = holder;

@@ -8,7 +8,8 @@ import { STOP_SIGNALS } from "../processes/signals.ts";
 import type { WorkstreamConfig } from "../runtime/config.ts";
 import { type HostDecision, openHost } from "../runtime/host.ts";
 import { howToRepin, sentences } from "../terminal/wording.ts";
-import type { Conversation, Reply } from "./conversation.ts";
+import type { Reply } from "./clients/client.ts";
+import type { Conversation } from "./conversation.ts";
 import { backgroundNotices, sentenceOf, toPerson } from "./notices.ts";
 
 /** Time to end the checks and answer before the client's own timeout. */

@@ -8,12 +8,11 @@ import { openNotifier } from "../../host/notifier.ts";
 import type { Store } from "../../host/store.ts";
 import { stateFile } from "../state-file.ts";
 import { sha256 } from "../tree/snapshot.ts";
+import { NOTIFY_FLAG } from "./flags.ts";
 import { isRunning, thisProcess } from "./liveness.ts";
 import { notifierPlace } from "./machine.ts";
 import { storeUrl } from "./store-choice.ts";
 
-/** `afterturn hook --notify DIR` is the sender in the background. No client calls it. */
-export const NOTIFY_FLAG = "--notify";
 const POLL_MS = 1_000;
 
 type OnError = (error: unknown) => void;
