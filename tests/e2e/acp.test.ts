@@ -50,8 +50,10 @@ test.each([
   ["context_overflow", { error: [-32603, "The context window is full"] }],
   ["crashed", { stopReason: "max_tokens" }],
   ["crashed", { exit: 7 }],
-])("a turn is %s after %j", async (stop, step) => {
-  expect((await withAgent([step, { asks: "edit" }]).run()).ends[0]).toMatchObject({ stop });
+  ["crashed", { say: "x".repeat(9 << 20) }],
+  [undefined, { say: "Error: 429 is what it prints now." }],
+])("a turn is %s, case %#", async (stop, step) => {
+  expect((await withAgent([step, { asks: "edit" }]).run()).ends[0].stop).toBe(stop);
 });
 
 test("a command that does not speak the protocol is quoted", async () => {

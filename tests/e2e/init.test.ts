@@ -100,6 +100,16 @@ test("committed hooks do nothing for a team-mate, until Afterturn is installed",
   expect(await mate.stored()).toHaveLength(1);
 });
 
+test("a workspace package's hooks find the install at the top", async () => {
+  const folder = project({ "app/afterturn.yaml": checks(100), ".gitignore": "node_modules" });
+  const cwd = join(folder.root, "app");
+  await folder.start(["init", "gemini"], {}, cwd).ended;
+  folder.git("config", "--unset", "afterturn.bin");
+  fs.mkdirSync(join(folder.root, "node_modules/.bin"), { recursive: true });
+  fs.symlinkSync(BIN, join(folder.root, "node_modules/.bin/afterturn"));
+  expect((await folder.start(["doctor"], {}, cwd).ended).stdout).toContain("PASS gemini");
+});
+
 test("removing one client's hooks leaves another's working", async () => {
   const folder = project(QUICK);
   for (const args of [["codex"], ["claude"], ["claude", "--remove"]])

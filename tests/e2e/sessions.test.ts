@@ -1,6 +1,7 @@
 // Work belongs to a tree, whatever the client calls the session.
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { conversation } from "./hook-support.ts";
 import { project } from "./support.ts";
@@ -104,4 +105,41 @@ test("a policy that the agent rewrote in a worktree does not judge its work ther
     await talk.tool("Write", {}, { cwd });
   }
   expect((await talk.stop({ cwd })).reason).toContain("adds");
+});
+
+test("a worktree whose policy is broken does not keep the project from being checked", async () => {
+  const place = project(FILES);
+  const cwd = join(place.notes, "side");
+  place.git("worktree", "add", "-q", cwd);
+  writeFileSync(join(cwd, "afterturn.yaml"), "cheks: []");
+  place.git("-C", cwd, "commit", "-qam", "Mistype");
+  // Git dates what is checked out in whole seconds.
+  await setTimeout(2000);
+  const talk = conversation(place);
+  await talk.prompt();
+  await talk.tool("Write", {}, { cwd });
+  await talk.edit(sum("a - b"));
+  expect(await talk.stop({ cwd })).toMatchObject({
+    decision: "block",
+    systemMessage: expect.stringContaining("cheks"),
+  });
+});
+
+test("a copy of a worktree is not the project's, so its checks are not run", async () => {
+  const place = project(FILES);
+  const [side, cwd] = [join(place.notes, "side"), join(place.notes, "copy")];
+  place.git("worktree", "add", "-q", side);
+  cpSync(side, cwd, { recursive: true });
+  const talk = conversation(place);
+  await talk.prompt();
+  writeFileSync(join(cwd, "sum.js"), sum("a - b")["sum.js"]);
+  await talk.tool("Write", {}, { cwd });
+  expect(await talk.stop({ cwd })).toEqual({});
+});
+
+test("a first tool call in a folder that has since gone does not stop the checks", async () => {
+  const place = project({ "afterturn.yaml": "checks: [exit 1]" });
+  const talk = conversation(place);
+  await talk.tool("Write", {}, { cwd: join(place.root, "gone") });
+  expect((await talk.stop()).decision).toBe("block");
 });

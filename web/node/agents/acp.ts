@@ -33,7 +33,7 @@ export async function acpTurn(
     const stored = file.read();
     const earlier = stored?.client === client ? stored : undefined;
     const silence = setTimeout(end, GREETING_MS);
-    const id = await openSession(agent, cwd, earlier?.id, show).finally(() =>
+    const { id, name } = await openSession(agent, cwd, earlier?.id, show).finally(() =>
       clearTimeout(silence),
     );
     const conversation: Conversation = id === earlier?.id ? earlier : { client, id, counted: {} };
@@ -51,7 +51,9 @@ export async function acpTurn(
     const cost =
       report.cost === undefined ? {} : since(conversation.counted, { cost: report.cost });
     const ending = report.endOf(response, cost);
-    return report.error ? { ...failureOf({ message: report.error }), usage: ending.usage } : ending;
+    return report.error && /copilot/i.test(name)
+      ? { ...failureOf({ message: report.error }), usage: ending.usage }
+      : ending;
   }
 
   const connection = acp
@@ -81,8 +83,14 @@ function start(launch: Setting, turn: LiveTurn, show: Show) {
     show(`${line}\n`);
   }
   const readers = {
-    stdout: lineReader((line) =>
-      line.startsWith("{") ? messages.write(`${line}\n`) : onPlainLine(line),
+    stdout: lineReader(
+      (line) =>
+        line.startsWith("{")
+          ? messages.write(`${line}
+`)
+          : onPlainLine(line),
+      // It may have been a request, whose answer the agent would wait for.
+      () => messages.destroy(new Error("it sent a message that is too long to read")),
     ),
     stderr: lineReader(onPlainLine),
   };
@@ -107,31 +115,40 @@ function start(launch: Setting, turn: LiveTurn, show: Show) {
   };
 }
 
-/** Gives the earlier session's id if the agent can go on with it, and otherwise a new one's. */
+/** Gives the earlier session's id if the agent can go on with it, and otherwise a new one's.
+ * `name` is the agent's. */
 async function openSession(
   agent: acp.ClientContext,
   cwd: string,
   sessionId: string | undefined,
   show: Show,
-): Promise<string> {
-  const { protocolVersion, agentCapabilities: can } = await agent.request("initialize", {
+): Promise<{ id: string; name: string }> {
+  const {
+    protocolVersion,
+    agentCapabilities: can,
+    agentInfo,
+  } = await agent.request("initialize", {
     protocolVersion: acp.PROTOCOL_VERSION,
   });
   if (protocolVersion !== acp.PROTOCOL_VERSION) {
     throw new Error(`it speaks version ${protocolVersion}, not ${acp.PROTOCOL_VERSION}`);
   }
+  const name = agentInfo?.name ?? "";
   const place = { cwd, mcpServers: [] };
   if (sessionId && (can?.sessionCapabilities?.resume || can?.loadSession)) {
     try {
       const method = can.sessionCapabilities?.resume ? "session/resume" : "session/load";
       await agent.request(method, { ...place, sessionId });
-      return sessionId;
+      return { id: sessionId, name };
     } catch (error) {
       if (!(error instanceof acp.RequestError)) throw error;
       show("The conversation could not be resumed, so a new one starts.\n");
     }
   }
-  return (await agent.request<acp.NewSessionResponse>("session/new", place)).sessionId;
+  return {
+    id: (await agent.request<acp.NewSessionResponse>("session/new", place)).sessionId,
+    name,
+  };
 }
 
 /** The protocol has a code only for a missing login, so the rest are told apart by their words. */

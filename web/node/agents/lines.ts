@@ -2,7 +2,7 @@
 const LONGEST_LINE = 8 << 20;
 
 /** Cuts a stream into lines, and skips one that is too long to hold, which `readline` cannot. */
-export function lineReader(onLine: (line: string) => void) {
+export function lineReader(onLine: (line: string) => void, onSkip = () => {}) {
   let pending: string | undefined = "";
   function end(): void {
     if (pending) onLine(pending);
@@ -13,6 +13,7 @@ export function lineReader(onLine: (line: string) => void) {
       if (index > 0) end();
       if (pending === undefined) continue;
       pending = pending.length + part.length > LONGEST_LINE ? undefined : pending + part;
+      if (pending === undefined) onSkip();
     }
   }
   return { write, end };

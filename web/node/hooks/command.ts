@@ -29,7 +29,13 @@ export async function commandFor(name: ClientName, scope: Scope): Promise<Comman
     return (flags = "") => `node ${quoted(program)} hook ${name}${user}${flags}`;
   }
   // Teams commit this, so it names no path. Without Afterturn, it reads its input and does nothing.
-  const find = `at=$(PATH=node_modules/.bin:$PATH; command -v afterturn || git config ${PATH_KEY} 2>/dev/null)`;
+  const places = [
+    "command -v afterturn",
+    `git config ${PATH_KEY}`,
+    // A workspace installs its packages at the top.
+    'echo "./$(git rev-parse --show-cdup)node_modules/.bin/afterturn"',
+  ];
+  const find = `at=$(exec 2>/dev/null; PATH=node_modules/.bin:$PATH; ${places.join(" || ")})`;
   const enter = projectFolder ? `cd ${projectFolder}; ` : "";
   return (flags = "") =>
     `sh -c ${quoted(`${enter}${find}; [ -x "$at" ] && exec "$at" hook ${name}${flags}; cat >/dev/null`)}`;

@@ -32,7 +32,8 @@ export function isFirstCopy(
   for (const [, caller = ""] of alike) calls.set(caller, (calls.get(caller) ?? 0) + 1);
   const isBehind = Math.max(...calls.values()) > (calls.get(digestOf(copy)) ?? 0);
   // The very same command in two files looks like one copy, but for running twice at once.
-  return !isBehind && !isAlive(Number(alike.at(-1)?.[2]));
+  const twin = alike.findLast(([, caller]) => caller === digestOf(copy));
+  return !isBehind && !isAlive(Number(twin?.[2]));
 }
 
 function isAlive(pid: number): boolean {

@@ -1,7 +1,7 @@
 // Which project, and which of its git work trees, a folder is in. It starts no process.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 
 /** Stops short of the home folder, whose settings apply to every project. */
 function nearest(start: string, marks: string[]): string | undefined {
@@ -27,37 +27,25 @@ export function rootOf(settingsFile: string | undefined, cwd: string): string {
 export const isProjectFolder = (root: string): boolean =>
   root !== dirname(root) && root !== (existsSync(homedir()) && realpathSync(homedir()));
 
-/** Where a `.git` file leads. */
-const gitFolderOf = (top: string): string =>
-  resolve(top, readFileSync(join(top, ".git"), "utf8").replace("gitdir:", "").trim());
-
-/** What all the work trees of one repository share. */
-function repositoryOf(top: string): string {
-  const mark = join(top, ".git");
-  if (statSync(mark).isDirectory()) return realpathSync(mark);
-  const own = gitFolderOf(top);
-  const link = join(own, "commondir");
-  return realpathSync(existsSync(link) ? resolve(own, readFileSync(link, "utf8").trim()) : own);
-}
-
 /** Undefined outside git. `path` leads from the top of the work tree to the folder. */
 export function placeInRepository(
   folder: string,
-): { repository: string; path: string } | undefined {
+): { repository: string; top: string; path: string } | undefined {
   const top = nearest(folder, [".git"]);
   if (!top) return undefined;
   const [mark, path] = [join(top, ".git"), relative(top, folder) || "."];
   try {
-    if (statSync(mark).isDirectory()) return { repository: realpathSync(mark), path };
+    if (statSync(mark).isDirectory()) return { repository: realpathSync(mark), top, path };
     // Anyone can write a `.git` file that names a repository, but only a work tree is named in return.
-    const named = readFileSync(join(gitFolderOf(top), "gitdir"), "utf8").trim();
-    const [own, repository] = [realpathSync(gitFolderOf(top)), repositoryOf(top)];
-    const isListed = dirname(own) === join(repository, "worktrees");
-    if (isListed && realpathSync(resolve(own, named)) === mark) return { repository, path };
+    const textAt = (...path: string[]) => readFileSync(join(...path), "utf8").trim();
+    const own = realpathSync(resolve(top, textAt(mark).replace("gitdir:", "").trim()));
+    const isNamed = realpathSync(resolve(own, textAt(own, "gitdir"))) === mark;
+    if (isNamed && basename(dirname(own)) === "worktrees")
+      return { repository: dirname(dirname(own)), top, path };
   } catch {
     // A submodule, or a work tree that git has forgotten.
   }
-  return { repository: mark, path };
+  return { repository: mark, top, path };
 }
 
 /**
@@ -66,10 +54,11 @@ export function placeInRepository(
  */
 export function counterpartOf(root: string, cwd: string): string | undefined {
   try {
-    const [own, other] = [nearest(root, [".git"]), nearest(realpathSync(cwd), [".git"])];
-    if (!own || !other || own === other || repositoryOf(own) !== repositoryOf(other))
+    const there = realpathSync(cwd);
+    const [own, other] = [placeInRepository(root), placeInRepository(there)];
+    if (!own || !other || own.top === other.top || own.repository !== other.repository)
       return undefined;
-    return realpathSync(join(other, relative(own, root)));
+    return realpathSync(join(other.top, own.path));
   } catch {
     return undefined;
   }

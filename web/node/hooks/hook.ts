@@ -7,7 +7,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../../host/errors.ts";
 import { BACKGROUND_FLAG, NOTIFY_FLAG } from "../runtime/flags.ts";
-import type { Client, Meaning, Reply } from "./clients/client.ts";
+import { type Client, eventNamed, type Meaning, type Reply } from "./clients/client.ts";
 import {
   CLIENT_NAMES,
   CLIENTS,
@@ -75,11 +75,12 @@ async function answer(call: Call, name: string, flags: string[], sent: Fields): 
     if (event) spool(aliasOf(id).read() ?? id, { ...place, event, edited, at: Date.now() });
     return {};
   }
+  const lastAnswer = hookFile("answers", textOf(payload.session_id));
   if (call.means === "answer") {
-    const { generation_id, text } = payload;
-    hookFile("answers", textOf(payload.session_id)).write({ generation_id, text });
+    lastAnswer.write({ generation_id: payload.generation_id, text: payload.text });
     return {};
   }
+  if (call.means !== "stop" && eventNamed(client, "answer")) lastAnswer.remove();
   const event = await eventOf(client, payload, timeoutIn(flags));
   if (!event) return {};
   const session = {

@@ -39,8 +39,9 @@ export async function reportToSession(
   const id = aliasOf(session.id).read() ?? session.id;
   const view = () => viewOf(store, "workstream", keyOf(id));
   let stored = await view();
-  const [firstCall = session] = spooled(id);
-  const own = { ...session, id, root: stored?.cwd ?? rootOf(session.settingsFile, firstCall.cwd) };
+  const [firstCall] = spooled(id);
+  const start = firstCall && existsSync(firstCall.cwd) ? firstCall.cwd : session.cwd;
+  const own = { ...session, id, root: stored?.cwd ?? rootOf(session.settingsFile, start) };
   if (event.type === "hook_end") sweepHookFiles();
   if (session.isUserHook) {
     const { standAside } = await import("./user-hook.ts");

@@ -12,7 +12,13 @@ import { type Conversation, homeOf } from "./conversation.ts";
  * The conversation's workstream in that tree, which is begun if this is its first event. `lastCallAt`
  * is when the agent last used a tool before it came, if that was since the last decision.
  */
-export async function enter(
+export const enter = (
+  ...args: Parameters<typeof workstreamIn>
+): Promise<Conversation | undefined> =>
+  // A tree that cannot be read must not keep the conversation's own from being checked.
+  workstreamIn(...args).catch((error) => void args[1].onFault(error));
+
+async function workstreamIn(
   store: Store,
   own: Conversation,
   { task }: StoredWorkstream,
