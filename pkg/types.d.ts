@@ -65,6 +65,8 @@ export type Assertion = { text: string, strength: Strength, reach: Reach, };
  */
 export type BackgroundNews = { for_person: string | null, notes: Array<Note>, for_agent: string | null, };
 
+export type BacklogCandidate = { summary: string, evidence: string, context: string, proposed_next_step: string, category: string, source: string, priority: string, kind: string, requires_plan_review: boolean, };
+
 /**
  * After this many blocked stops in a row, the client ends the turn whatever the hook says.
  */
@@ -91,6 +93,10 @@ unresolved: Array<string>,
  * Keys that are on the board, or in `warnings`, and not yet in the ledger.
  */
 found: Array<string>, 
+/**
+ * The keys of actions whose card is not in the snapshot, so that they cannot be read back.
+ */
+unseen: Array<string>, 
 /**
  * For the ledger, if it has none.
  */
@@ -131,7 +137,7 @@ created_at?: number | null, completed_at?: number | null, created_by?: string | 
  */
 key?: string | null, 
 /**
- * For boards without such keys.
+ * For boards without such keys. It may also be under `metadata.supervisor`.
  */
 stamp?: unknown, parent?: string | null, 
 /**
@@ -266,6 +272,15 @@ before?: string, after?: string,
 concerns_checks: boolean, outline_before?: Outline, outline_after?: Outline, };
 
 export type Channel = "user" | "tool" | "any" | "quiet" | "wake";
+
+/**
+ * As in OpenAI's chat completions.
+ */
+export type ChatMessage = { "role": "system", content: string, } | { "role": "user", content: string, } | { "role": "assistant", content: string, tool_calls?: Array<ChatToolCall>, reasoning_content?: string, } | { "role": "tool", content: string, tool_call_id: string, };
+
+export type ChatTool = { "type": "function", function: { name: string, description: string, parameters: Record<string, unknown> }, };
+
+export type ChatToolCall = { "type": "function", id: string, function: { name: string, arguments: string }, };
 
 export type Check = { command: string, kind: CheckKind, origin: CheckOrigin, 
 /**
@@ -927,6 +942,23 @@ export type MemoryOffer = { section: string,
  */
 text: string, };
 
+/**
+ * The parts of a memory that hold what has been learnt. The others are bookkeeping.
+ */
+export type MemoryParts = { 
+/**
+ * By topic.
+ */
+knowledge?: { [key in string]: string }, scratchpad?: Array<string>, identity_candidates?: Array<string>, 
+/**
+ * The register of recurring errors.
+ */
+patterns?: string, 
+/**
+ * The global memory only says where a project's reflection is.
+ */
+reflections?: (Reflection | { task_id: string, stored_in: string })[], };
+
 export type Mode = "verify" | "execute";
 
 /**
@@ -1234,13 +1266,13 @@ post_task_synthesis: Checkpoint | null, post_task_stop_reason: string | null,
 /**
  * For a history: `finalizing` while the checkpoint is open, and then the task's own status.
  */
-phase: string, worker_slot_held: boolean, stages: Array<PostTaskStage>, ledger: Array<Spend>, waits: Array<ModelWait>, facts: unknown, reflection: unknown, };
+phase: string, worker_slot_held: boolean, stages: Array<PostTaskStage>, ledger: Array<Spend>, waits: Array<ModelWait>, facts: TaskFacts, reflection: Reflection | null, };
 
-export type PostTaskWork = { "type": "deliver_answer", delivery_id: string, answer: string, } | { "type": "record_facts", row: unknown, } | { "type": "call_model", route: ModelRoute, 
+export type PostTaskWork = { "type": "deliver_answer", delivery_id: string, answer: string, } | { "type": "record_facts", row: TaskFacts, } | { "type": "call_model", route: ModelRoute, 
 /**
  * In the shape of OpenAI's chat completions, as are `tools`.
  */
-messages: unknown[], tools: unknown[], max_output_tokens: number, } | { "type": "probe_model", route: ModelRoute, } | { "type": "persist_role", route: ModelRoute, } | { "type": "run_stage", stage: string, task: FinishedTask, replies: Array<string>, } | { "type": "write_backlog", expected: string | null, text: string, } | { "type": "propose", request: PromotionRequest, } | { "type": "task_done", delivery_id: string, answer: string, } | { "type": "delete_mailbox" };
+messages: ChatMessage[], tools: ChatTool[], max_output_tokens: number, } | { "type": "probe_model", route: ModelRoute, } | { "type": "persist_role", route: ModelRoute, } | { "type": "run_stage", stage: string, task: FinishedTask, replies: Array<string>, } | { "type": "write_backlog", expected: string | null, text: string, } | { "type": "propose", request: PromotionRequest, } | { "type": "task_done", delivery_id: string, answer: string, } | { "type": "delete_mailbox" };
 
 export type PostedChild = { ws_id: string, state: string, };
 
@@ -1382,6 +1414,16 @@ excused: Array<string>, violations: Array<Note>, notes: Array<Note>,
  * The end of what the agent printed, if its last turn crashed.
  */
 crash_output?: string | null, turns?: number | null, duration_ms?: number | null, tokens?: number | null, cost?: number | null, };
+
+export type Reflection = { task_id: string, reflection: string, backlog_candidates: Array<BacklogCandidate>, memory_actions: { type: 'knowledge_write' | 'scratchpad_append' | 'identity_update_candidate', topic?: string, content?: string }[], 
+/**
+ * Why actions were not taken.
+ */
+rejected_actions?: Array<string>, skipped_actions: Array<string>, 
+/**
+ * Why there is no reflection, if it failed.
+ */
+memory_operation_errors?: Array<ErrorRow>, };
 
 export type Relevance = "supports" | "contradicts" | "missing" | "context";
 
@@ -1556,6 +1598,10 @@ launch: Launch | null, lists: PostedLists,
  */
 wake: Turn | null, 
 /**
+ * The number of the turn that is running.
+ */
+live_turn: number | null, 
+/**
  * What a person first asked for.
  */
 task: string, 
@@ -1619,6 +1665,11 @@ root?: string,
  * The `evidence` of a verdict from before the work began.
  */
 baseline?: Array<Evidence>, };
+
+/**
+ * What is known of a task without asking a model.
+ */
+export type TaskFacts = { id: string, status: TaskOutcome, files_rescued: { count: number, state: 'positive' | 'zero' | 'unknown', hash_computed: false, stores: string[] }, };
 
 export type TaskOutcome = "completed" | "failed" | "cancelled";
 
@@ -1760,7 +1811,11 @@ turn: number, message: string,
 /**
  * No person asked for this turn.
  */
-wake: boolean, };
+wake: boolean, 
+/**
+ * The last turn failed or was cut off, and this one repeats its message.
+ */
+retry?: boolean, };
 
 export type TurnEnd = { 
 /**
@@ -1782,7 +1837,11 @@ error?: string,
 /**
  * When a rate limit resets.
  */
-retry_after_seconds?: number, usage?: { [key in string]: number }, 
+retry_after_seconds?: number, 
+/**
+ * Counters by name. `input_tokens`, `output_tokens` and `cost` count towards the allowance.
+ */
+usage?: { [key in string]: number }, 
 /**
  * The tools that the agent was not permitted to use.
  */
@@ -1836,7 +1895,7 @@ export type VerificationStatus = "planned" | "pending" | "stale" | "passed" | "f
 /**
  * A record, by the kind in its key.
  */
-export type View = { "kind": "workstream" } & StoredWorkstream | { "kind": "gate", state: GateState, } | { "kind": "nudges", state: NudgeState, } | { "kind": "post_task", state: PostTaskState, } | { "kind": "memory", parts: Record<string, unknown>, } | { "kind": "chain", state: ChainState, board: string, 
+export type View = { "kind": "workstream" } & StoredWorkstream | { "kind": "gate", state: GateState, } | { "kind": "nudges", state: NudgeState, } | { "kind": "post_task", state: PostTaskState, } | { "kind": "memory", parts: MemoryParts & Record<string, unknown>, } | { "kind": "chain", state: ChainState, board: string, 
 /**
  * What the last review of an escalated chain asked for.
  */
@@ -1936,7 +1995,7 @@ export type WorkstreamStatus = "working" | "checking" | "waiting" | "paused" | "
 
 export type WorktreeStart = { "from": "checkout", heads: Array<string>, base: string | null, } | { "from": "branch", head: string, was_kept: boolean, } | { "from": "commit", commit: string, was_kept: boolean, };
 
-export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_predecessors" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "cancelled" | "capped" | "card_blocked" | "card_edited" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "landed" | "landing" | "landing_failed" | "landing_refused" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "notification_failed" | "notification_sent" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "predecessor_cancelled" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
+export type ReasonCode = "abandoned" | "activity_recorded" | "allowance_spent" | "asked_operator" | "awaiting_children" | "awaiting_compaction" | "awaiting_outside_work" | "awaiting_predecessors" | "awaiting_supervisor" | "awaiting_worker" | "background_failed" | "baseline_recorded" | "baseline_running" | "blocked" | "cancelled" | "capped" | "card_blocked" | "card_edited" | "card_proposed" | "card_running" | "checking_in_background" | "checks_lost" | "checks_pinned" | "checks_weakened_reentry" | "child_ended" | "child_lost" | "child_started" | "comment_added" | "context_overflow" | "cooldown" | "corrupt" | "delivered" | "disabled" | "discarded" | "driver_gone" | "escalated" | "event_recorded" | "fired" | "gate_skipped" | "hook_timed_out" | "human_message" | "interrupted" | "landed" | "landing" | "landing_failed" | "landing_refused" | "ledger_updated" | "memory_updated" | "model_called" | "model_wait" | "new_test_fails" | "no_change" | "no_progress" | "non_mutating_response_accepted" | "none_active" | "none_open" | "not_run" | "nothing_to_deliver" | "nothing_to_do" | "notification_failed" | "notification_sent" | "originals_running" | "others_work" | "parked" | "passes_reused" | "paused" | "pending_items_continue" | "planned_artifacts_missing_continue" | "planning" | "post_task_completed" | "post_task_degraded" | "predecessor_cancelled" | "preparing_worktree" | "question" | "queued" | "rate_limited" | "read_failed" | "ready_for_merge" | "repeated_event" | "rerun_running" | "result_stored" | "resumed" | "returned" | "send_failed" | "slots_changed" | "stage_ended" | "start_running" | "state_recorded" | "still_failed" | "task_list_damaged" | "task_needs_user" | "task_started" | "task_status_unknown" | "tasks_blocked" | "tasks_vanished" | "too_few_messages" | "too_large" | "too_many_failures" | "tools_denied" | "turn_accepted" | "turn_crashed" | "turn_due" | "turn_ended" | "turn_refused" | "turn_started" | "turn_timed_out" | "usage_not_counted" | "verdict_unclear" | "verification_failed_no_new_changes" | "verification_failed_reentry" | "verification_inconclusive" | "verification_no_new_failures" | "verification_passed" | "verification_pending" | "verification_retry_budget_exhausted" | "verification_stale" | "vetoed" | "violations_stand" | "waited_too_long" | "waiting" | "wake_dropped" | "work_claimed" | "work_lost" | "work_still_running" | "worktree_kept" | "worktree_removed";
 
 export type Output = Partial<GateOutput & NudgeOutput & PostTaskOutput & WorkstreamOutput>;
 

@@ -143,32 +143,35 @@ fn read_entry(line: &str) -> Result<Entry, Error> {
     }
 }
 
-/// The decision without what it says to people and agents.
-fn substance(decision: &Decision) -> Value {
+/// What a decision says to people and agents.
+const WORDING: [&str; 4] = ["message", "summary", "final_response", "decision_summary"];
+/// The first release's journals lack these, which only repeat what a decision says elsewhere.
+const LATER_FIELDS: [&str; 2] = ["retry", "memory_operation_errors"];
+
+fn without_wording(mut value: Value) -> Value {
     fn strip(value: &mut Value) {
-        const WORDING: [&str; 4] = ["message", "summary", "final_response", "decision_summary"];
         match value {
             Value::Array(items) => items.iter_mut().for_each(strip),
             Value::Object(fields) => {
-                fields.retain(|key, _| !WORDING.contains(&key.as_str()));
+                fields
+                    .retain(|key, _| !WORDING.iter().chain(&LATER_FIELDS).any(|name| name == key));
                 fields.values_mut().for_each(strip);
             }
             _ => {}
         }
     }
-    let mut value = codec::to_value(decision).unwrap_or_default();
     strip(&mut value);
     value
+}
+
+fn substance(decision: &Decision) -> Value {
+    without_wording(codec::to_value(decision).unwrap_or_default())
 }
 
 /// A recorded result says nothing about different work. A reworded message is let pass.
 fn other_work(entry: &Entry, replayed: &Decision) -> Option<String> {
     let work = |decision: &Decision| {
-        let mut effects = decision.effects.clone();
-        for work in effects.iter_mut().filter_map(|effect| effect.work.as_object_mut()) {
-            work.remove("message");
-        }
-        effects
+        without_wording(codec::to_value(&decision.effects).unwrap_or_default())
     };
     let why = match replayed.effects.is_empty() {
         true => "it would have started no work, and the journal goes on with the work that ran",

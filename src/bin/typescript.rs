@@ -1,5 +1,6 @@
 //! Prints the TypeScript declarations of every type that crosses the boundary.
 
+use afterturn::post_task::shapes;
 use afterturn::{
     board, error, gate, machine, nudge, policy, post_task, replay, setup, supervisor, view,
     workstream,
@@ -53,6 +54,13 @@ fn main() {
     declare!(post_task::Job, post_task::ModelResult, post_task::PostTaskEvent);
     declare!(post_task::PostTaskOutput, post_task::PostTaskWork, post_task::PromotionRequest);
     declare!(post_task::StageResult, post_task::WaitDecision);
+    declare!(
+        shapes::ChatMessage,
+        shapes::ChatTool,
+        shapes::TaskFacts,
+        shapes::Reflection,
+        shapes::MemoryParts
+    );
     declare!(workstream::HandoffWork, workstream::SteeringEvent);
     declare!(machine::NotifyWork, machine::NotifyEvent, view::TaskView, view::Retention);
     declare!(workstream::Host, workstream::TurnWork, workstream::WorkstreamEvent);

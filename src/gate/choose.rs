@@ -4,7 +4,7 @@ use super::check::CheckOrigin;
 use super::discover::Scope;
 use super::tree::{ChangeKind, Fingerprint};
 use super::{Check, Judge, When, contents, project};
-use crate::machine::Halt;
+use crate::machine::{Fact, Halt};
 use crate::text;
 
 /// The work since the task began.
@@ -30,6 +30,15 @@ impl Judge<'_, '_> {
         })
     }
 
+    /// There are checks, but the host gives neither fingerprints nor tools, so anything may have changed.
+    pub(super) fn is_blind(&self) -> bool {
+        let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
+        let has_eyes = self.cx.facts.offers(Fingerprint::NAME)
+            || run_state.has_seen_tools
+            || definition.has_mutations();
+        !has_eyes && !definition.verification_commands.is_empty()
+    }
+
     /// Whatever has changed is a person's doing, so the work tree need not even be read.
     pub fn is_untouched(&self) -> bool {
         let definition = &self.gate.definition;
@@ -42,6 +51,9 @@ impl Judge<'_, '_> {
     pub(super) fn read_work(&self) -> Result<Work, Halt> {
         if self.is_untouched() {
             return Ok(Work { tree: None, mutated: false, paths: None, deleted: Vec::new() });
+        }
+        if self.is_blind() {
+            return Ok(Work { tree: None, mutated: true, paths: None, deleted: Vec::new() });
         }
         let run_state = &self.gate.run_state;
         let tree = self.cx.facts.read_if_offered(&Fingerprint {})?;

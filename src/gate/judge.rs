@@ -83,7 +83,8 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         let signature = Some(self.signature(work.tree.as_deref()));
         let definition = &self.gate.definition;
         let unchanged = definition.last_verification_result == Some(VerificationStatus::Failed)
-            && definition.last_verification_signature == signature;
+            && definition.last_verification_signature == signature
+            && !self.is_blind();
         self.gate.run_state.was_unchanged = unchanged;
         let mut kept = Vec::new();
         if unchanged && !definition.evidence.iter().any(Evidence::may_pass_unchanged) {

@@ -8,7 +8,7 @@ use super::tree::{ChangeKind, FileChange, Fingerprint};
 use super::{Cause, Evidence, GateReason, Judge, Verdict, contents, message, project};
 use crate::codec;
 use crate::error::ErrorCode;
-use crate::machine::{EffectId, Halt};
+use crate::machine::{EffectId, Halt, host_went_away};
 use crate::text;
 use serde_json::Value;
 
@@ -34,7 +34,13 @@ impl Judge<'_, '_> {
             return Ok(None);
         }
         self.cx.cancel(effect);
-        self.finish_run(Vec::new())
+        // A check that takes its host down each time has failed. A runner that is down shows nothing.
+        if host_went_away(cause) || self.gate.is_taking_baseline() {
+            return self.finish_run(Vec::new());
+        }
+        self.abandon_run();
+        let summary = format!("The checks could not be run: {}.", text::label(cause));
+        Ok(Some(self.inconclusive(Cause::NothingRan, summary)))
     }
 
     fn finish_run(&mut self, readings: Vec<Option<Reading>>) -> Result<Option<Verdict>, Halt> {

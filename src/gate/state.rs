@@ -209,6 +209,8 @@ pub struct RunState {
     pub shell_mutations: u32,
     /// A tool that is made for editing was used, and not only the shell.
     pub has_edited: bool,
+    /// The host has reported a tool that worked, even one that only reads.
+    pub has_seen_tools: bool,
     /// A tool changed something without naming a path.
     pub changed_unnamed_files: bool,
     /// From the latest run that had any, until the work is accepted.

@@ -262,6 +262,7 @@ impl Judge<'_, '_> {
     }
 
     pub fn record_tool(&mut self, tool: ToolUse) {
+        self.gate.run_state.has_seen_tools |= tool.failed != Some(true);
         if tool.failed == Some(true) || tool.kind == ToolKind::Read {
             return;
         }

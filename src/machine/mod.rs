@@ -42,6 +42,11 @@ pub type EffectId = u64;
 /// The cause of a loss that its executor did not report.
 pub const LEASE_EXPIRED: &str = "its process went away";
 
+/// Whether an effect was lost with its executor, and did not itself fail. The shim gives the second cause.
+pub fn host_went_away(cause: &str) -> bool {
+    matches!(cause, LEASE_EXPIRED | "its host shut down")
+}
+
 /// Why a decision could not go on.
 #[derive(Debug)]
 pub enum Halt {

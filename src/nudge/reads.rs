@@ -1,7 +1,8 @@
 //! What planning and draining need to know, and how the part alone asks its host.
 
 use super::{
-    ChildQuery, ChildState, Children, QueueEntry, Settings, TaskList, read_children, read_tasks,
+    ChildQuery, ChildState, Children, QueueEntry, Settings, TaskList, TaskStatus, read_children,
+    read_tasks,
 };
 use crate::machine::{Fact, Facts, Halt, failed_read};
 use serde::Serialize;
@@ -95,7 +96,7 @@ impl Reads for HostReads<'_> {
     }
 
     fn tasks(&self) -> Result<TaskList, Halt> {
-        read_tasks(self.facts)
+        read_tasks(self.facts, TaskStatus::named)
     }
 
     fn live_children(&self) -> Result<Children, Halt> {

@@ -18,9 +18,12 @@ pub enum TaskStatus {
     Done,
     /// Neither open nor in anyone's way.
     Other,
+    /// It earns no nudge, but no one can say that it is finished.
+    Unknown,
 }
 
 impl TaskStatus {
+    /// The exact words of a stored task list, which nudges used alone go by.
     pub fn named(name: &str) -> Self {
         match name {
             "pending" => Self::Pending,
@@ -31,7 +34,26 @@ impl TaskStatus {
             _ => Self::Other,
         }
     }
+
+    /// Also takes the words that trackers commonly use, however they are cased or spaced.
+    /// A workstream goes by this, since it would call the work done over a word that it ignored.
+    pub fn loosely_named(name: &str) -> Self {
+        match name.trim().to_ascii_lowercase().replace([' ', '-'], "_").as_str() {
+            "todo" | "to_do" | "open" | "new" | "not_started" | "queued" => Self::Pending,
+            "doing" | "active" | "started" | "running" | "wip" => Self::InProgress,
+            "complete" | "finished" | "closed" | "resolved" => Self::Done,
+            "cancelled" | "canceled" | "deleted" | "dropped" | "skipped" | "archived"
+            | "optional" | "lapsed" => Self::Other,
+            word => match Self::named(word) {
+                Self::Other => Self::Unknown,
+                known => known,
+            },
+        }
+    }
 }
+
+/// How a status is read.
+type Naming = fn(&str) -> TaskStatus;
 
 #[derive(Clone)]
 pub struct TaskRow {
@@ -101,7 +123,7 @@ impl TaskList {
     }
 
     /// A stored list is parsed at each read, so only the fields that matter are kept.
-    fn of_stored(stored: &str) -> Self {
+    fn of_stored(stored: &str, named: Naming) -> Self {
         #[derive(Deserialize)]
         struct Envelope<'a> {
             #[serde(borrow)]
@@ -112,23 +134,26 @@ impl TaskList {
         match serde_json::from_str(stored) {
             Ok(Envelope { tasks }) if is_object(stored) => {
                 let rows = tasks.into_iter().map(RawValue::get).filter(|row| is_object(row));
-                Self::of_rows(rows.map(serde_json::from_str))
+                Self::of_rows(rows.map(serde_json::from_str), named)
             }
             _ => Self::Corrupt,
         }
     }
 
-    fn of_values(rows: &Value) -> Self {
+    fn of_values(rows: &Value, named: Naming) -> Self {
         rows.as_array().map_or(Self::Corrupt, |rows| {
-            Self::of_rows(rows.iter().filter(|row| row.is_object()).map(HostRow::deserialize))
+            Self::of_rows(
+                rows.iter().filter(|row| row.is_object()).map(HostRow::deserialize),
+                named,
+            )
         })
     }
 
-    fn of_rows(rows: impl Iterator<Item = serde_json::Result<HostRow>>) -> Self {
+    fn of_rows(rows: impl Iterator<Item = serde_json::Result<HostRow>>, named: Naming) -> Self {
         let rows = rows.zip(1..).map(|(row, position)| {
             row.map(|HostRow { id, status, title, line }| TaskRow {
                 id: id_text(&id),
-                status: TaskStatus::named(status.as_str().unwrap_or_default()),
+                status: named(status.as_str().unwrap_or_default()),
                 title: String::deserialize(title).unwrap_or_default(),
                 line: line.as_u64(),
                 position,
@@ -157,7 +182,7 @@ impl Fact for Tasks {
 }
 
 /// Asks afresh. The host may answer with a stored envelope's text, the envelope, or its rows.
-pub fn read_tasks(facts: &Facts) -> Result<TaskList, Halt> {
+pub fn read_tasks(facts: &Facts, named: Naming) -> Result<TaskList, Halt> {
     if !facts.offers(Tasks::NAME) {
         return Ok(TaskList::Absent);
     }
@@ -165,9 +190,9 @@ pub fn read_tasks(facts: &Facts) -> Result<TaskList, Halt> {
         Ok(match answer {
             Value::Null => TaskList::Absent,
             Value::String(stored) if stored.is_empty() => TaskList::Absent,
-            Value::String(stored) => TaskList::of_stored(stored),
-            Value::Array(_) => TaskList::of_values(answer),
-            envelope => TaskList::of_values(&envelope["tasks"]),
+            Value::String(stored) => TaskList::of_stored(stored, named),
+            Value::Array(_) => TaskList::of_values(answer, named),
+            envelope => TaskList::of_values(&envelope["tasks"], named),
         })
     })
 }

@@ -90,16 +90,16 @@ pub enum PostTaskWork<'a> {
         answer: &'a str,
     },
     RecordFacts {
-        #[ts(type = "unknown")]
+        #[ts(type = "TaskFacts")]
         row: &'a Value,
     },
     /// Send it exactly once, with retries off. The result is a `ModelResult`.
     CallModel {
         route: &'a Route,
         /// In the shape of OpenAI's chat completions, as are `tools`.
-        #[ts(type = "unknown[]")]
+        #[ts(type = "ChatMessage[]")]
         messages: &'a [Value],
-        #[ts(type = "unknown[]")]
+        #[ts(type = "ChatTool[]")]
         tools: Vec<Value>,
         max_output_tokens: u32,
     },

@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 
 /// A free step that fails this often holds nothing up any longer. It is still tried again.
 const MAX_BLOCKING_ATTEMPTS: u32 = 5;
+/// A store's own list of its files.
+const MANIFEST: &str = ".artifact_manifest.json";
 
 pub struct PostTasks(pub PostTaskPolicy);
 
@@ -202,10 +204,10 @@ pub(super) fn offer(cx: &mut Context, work: &PostTaskWork) -> Result<Option<Effe
 }
 
 fn facts_row(id: &str, task: &FinishedTask) -> Value {
-    let (mut count, mut unknown, mut names) = (0_u64, false, Vec::new());
+    let (mut count, mut unknown, mut names) = (0_u64, task.stores.is_none(), Vec::new());
+    let is_artifact = |file: &&String| file.rsplit('/').next() != Some(MANIFEST);
     for FileStore { name, files } in task.stores.iter().flatten() {
-        count +=
-            files.iter().flatten().filter(|file| !file.ends_with("manifest.json")).count() as u64;
+        count += files.iter().flatten().filter(is_artifact).count() as u64;
         unknown |= files.is_none();
         names.push(name);
     }

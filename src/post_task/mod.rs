@@ -21,6 +21,7 @@ mod promote;
 mod provider;
 mod reflect;
 pub mod reply;
+pub mod shapes;
 mod stages;
 mod state;
 mod waits;

@@ -192,22 +192,27 @@ impl Flow<'_, '_> {
 
     pub(super) fn on_reflection(&mut self, reply: &str) -> Result<(), Halt> {
         let Some(entry) = read_reflection(reply) else {
-            self.store_failed_reflection(reply)?;
-            return self.fail_step(
-                "reflection_reply_invalid",
-                "the reply was blank, or a block in it was not a JSON list",
-            );
+            let kind = "reflection_reply_invalid";
+            let message = "the reply was blank, or a block in it was not a JSON list";
+            self.store_failed_reflection(reply, kind, message)?;
+            return self.fail_step(kind, message);
         };
         self.job.current.step = Step::Patterns;
         Ok(self.store_reflection(entry)?)
     }
 
-    pub(super) fn store_failed_reflection(&mut self, reflection: &str) -> Result<(), Error> {
+    pub(super) fn store_failed_reflection(
+        &mut self,
+        reflection: &str,
+        kind: &str,
+        message: &str,
+    ) -> Result<(), Error> {
         let none = Value::Array(Vec::new());
         self.store_reflection(json!({
             "reflection": reflection,
             "backlog_candidates": none,
             "memory_actions": none,
+            "memory_operation_errors": [{"kind": kind, "message": text::label(message)}],
         }))
     }
 

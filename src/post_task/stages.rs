@@ -142,19 +142,19 @@ impl Flow<'_, '_> {
         let interrupts = matches!(kind, BUDGET_EXHAUSTED | OUTCOME_UNKNOWN);
         let step = self.job.current.step;
         self.job.current.messages.clear();
-        self.note_error(
-            match step {
-                Step::Reflect if kind == "read_failed" => "reflection_failed",
-                Step::Patterns if !interrupts => "pattern_register_failed",
-                _ => kind,
-            },
-            message,
-        );
+        let recorded = match step {
+            Step::Reflect if kind == "read_failed" => "reflection_failed",
+            Step::Patterns if !interrupts => "pattern_register_failed",
+            _ => kind,
+        };
+        self.note_error(recorded, message);
         match step {
             // Only a stored summary clears the error, and an unread chat may need none.
             Step::Chat if kind != "read_failed" => self.record_chat_error(kind, message)?,
             Step::Reflect if self.job.reflection.is_null() => self.store_failed_reflection(
                 &format!("(reflection generation failed: {})", text::label(message)),
+                recorded,
+                message,
             )?,
             _ => {}
         }

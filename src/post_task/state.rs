@@ -169,9 +169,9 @@ pub struct Job {
     pub stages: Vec<Stage>,
     pub ledger: Vec<Spend>,
     pub waits: Vec<Wait>,
-    #[ts(type = "unknown")]
+    #[ts(type = "TaskFacts")]
     pub facts: Value,
-    #[ts(type = "unknown")]
+    #[ts(type = "Reflection | null")]
     pub reflection: Value,
     #[ts(skip)]
     #[serde(rename = "desk")]

@@ -23,7 +23,7 @@ pub struct Card {
     pub created_by: Option<String>,
     /// The idempotency key, which holds the stamp of a card that `supervisor` created.
     pub key: Option<String>,
-    /// For boards without such keys.
+    /// For boards without such keys. It may also be under `metadata.supervisor`.
     #[serde(default)]
     #[ts(type = "unknown", optional)]
     pub stamp: Value,

@@ -42,6 +42,8 @@ pub struct BoardPlan {
     pub unresolved: Vec<String>,
     /// Keys that are on the board, or in `warnings`, and not yet in the ledger.
     pub found: Vec<String>,
+    /// The keys of actions whose card is not in the snapshot, so that they cannot be read back.
+    pub unseen: Vec<String>,
     /// For the ledger, if it has none.
     pub baseline: Option<u64>,
     pub warnings: Vec<String>,
@@ -242,6 +244,9 @@ impl Pass {
         } else if self.is_backing_off(&action.key) {
             self.delay(action.key, DelayReason::Retry);
         } else {
+            if chain.root.is_none() && action.reason.is_none() {
+                self.plan.unseen.push(action.key.clone());
+            }
             self.plan.actions.push(action);
         }
     }

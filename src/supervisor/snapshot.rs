@@ -76,7 +76,13 @@ fn origin(card: &Value) -> Result<Origin, BadField> {
         (Value::Null, Some(key)) if is_ours && key.starts_with(KEY_PREFIX) => {
             Stamp::of_key(key, text_field(card, "parent")?)
         }
-        (Value::Null, _) => return Ok(Origin::Root),
+        // A worker can write its card's metadata, so that counts only if no one else made the card.
+        (Value::Null, _) => match &card["metadata"]["supervisor"] {
+            stamp if stamp.is_object() && (is_ours || card.get("created_by").is_none()) => {
+                Stamp::of_object(stamp)
+            }
+            _ => return Ok(Origin::Root),
+        },
         (stamp, _) => Stamp::of_object(stamp),
     };
     Ok(stamp.map_or(Origin::Malformed, Origin::Stamped))

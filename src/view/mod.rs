@@ -68,7 +68,7 @@ pub enum View {
         state: Box<Job>,
     },
     Memory {
-        #[ts(type = "Record<string, unknown>")]
+        #[ts(type = "MemoryParts & Record<string, unknown>")]
         parts: Value,
     },
     /// `board` is the key of the record that grants its slots.
@@ -100,6 +100,8 @@ pub struct WorkstreamView {
     pub lists: PostedLists,
     /// The turn that a harness has yet to acknowledge.
     pub wake: Option<Turn>,
+    /// The number of the turn that is running.
+    pub live_turn: Option<u32>,
     /// What a person first asked for.
     pub task: String,
     /// The agent's last message.
@@ -149,6 +151,7 @@ fn workstream(record: &Record) -> Result<WorkstreamView, Error> {
         launch: codec::read(&host, ErrorCode::DamagedRecord).ok(),
         lists: codec::read(&host, ErrorCode::DamagedRecord).unwrap_or_default(),
         wake: ws.unacknowledged_turn().cloned(),
+        live_turn: ws.live_turn(),
         task: ws.task,
         answer: ws.stop.text,
         start_tree: ws.gate.run_state.start_tree,

@@ -42,12 +42,17 @@ impl Flow<'_, '_> {
             // The read is made again when the turn ends.
             return Ok(());
         }
+        self.back_off(format!("A read failed: {error}"))
+    }
+
+    /// For a fault of the host's, which is not held against the agent.
+    pub(super) fn back_off(&mut self, cause: String) -> Result<(), Halt> {
         if !self.ws.is_held() {
             self.cancel_work();
         }
         self.ws.backoff.failed_reads = self.ws.backoff.failed_reads.saturating_add(1);
         let wait_ms = self.rules.policy.backoff_ms(self.ws.backoff.failed_reads).max(1);
-        self.wait_after(ReadFailed, format!("A read failed: {error}"), wait_ms);
+        self.wait_after(ReadFailed, cause, wait_ms);
         self.is_backing_off(false).map(drop)
     }
 

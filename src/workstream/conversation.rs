@@ -9,7 +9,7 @@ use super::turn::TurnEnd;
 use super::{Flow, SteeringEvent, WorkstreamEvent};
 use crate::error::{Error, ErrorCode};
 use crate::gate::tree::Fingerprint;
-use crate::machine::{Halt, Time};
+use crate::machine::{Halt, NotifyEvent, Time};
 use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -237,6 +237,10 @@ impl Flow<'_, '_> {
                     false => "The conversation ended before its work was checked.",
                 };
                 self.break_off(Interrupted, message.into())?;
+                // Unlike an interrupt, this may be the client's doing, with no one there to see it.
+                if self.output.outcome.is_some() && self.ws.gate.definition.has_mutations() {
+                    self.tell_person(NotifyEvent::NeedsHuman)?;
+                }
             }
         }
         Ok(())

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorCode};
 use crate::gate::ToolUse;
 use crate::machine::Halt;
 use crate::nudge::{Addition, Channel};
+use crate::text;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -105,6 +106,10 @@ impl Flow<'_, '_> {
             Event::TurnAcknowledged { turn } => self.on_turn_acknowledged(turn)?,
             Event::TurnEnded(end) => self.on_turn_ended(end)?,
             Event::ToolUsed(tool) => {
+                if tool.failed == Some(true) {
+                    let name = tool.name.as_deref().unwrap_or(tool.kind.into());
+                    self.note_failure(&format!("The tool {} failed.", text::label(name)));
+                }
                 self.judge().record_tool(tool);
                 self.cx.remark(EventRecorded, "The tool's use is recorded.");
             }

@@ -36,6 +36,7 @@ mod state;
 mod steering;
 mod todos;
 mod turn;
+mod usage;
 mod vanished;
 mod verify;
 
@@ -52,7 +53,9 @@ pub use turn::{Turn, TurnWork};
 
 use crate::error::{Error, ErrorCode};
 use crate::gate::{self, Judge, Verdict};
-use crate::machine::{Context, Description, Halt, Machine, Notifier, NotifyEvent, Trigger};
+use crate::machine::{
+    Context, Description, Halt, Machine, Notifier, NotifyEvent, Trigger, host_went_away,
+};
 use crate::{codec, nudge, text};
 use serde::Serialize;
 use state::Phase;
@@ -119,7 +122,12 @@ impl<'cx> Flow<'_, 'cx> {
             Phase::Done => NotifyEvent::DoneWithNotes,
             _ => return Ok(()),
         };
-        let notes: Vec<_> = run_state.notes.iter().map(|note| note.message.clone()).collect();
+        self.tell_person(event)
+    }
+
+    fn tell_person(&mut self, event: NotifyEvent) -> Result<(), Error> {
+        let notes: Vec<_> =
+            self.ws.gate.run_state.notes.iter().map(|note| note.message.clone()).collect();
         self.rules.notifier.tell(self.cx, event, self.rules.describe(self.ws), self.cx.id, &notes)
     }
 }
@@ -141,11 +149,16 @@ impl Machine for Workstreams {
                 flow.reading(&|flow| flow.deliver(effect))?
             }
             Trigger::Result(effect, result) if Some(effect) == turn => {
-                flow.on_turn_result(codec::read(result, ErrorCode::InvalidEvent)?);
+                flow.on_turn_result(codec::read(result, ErrorCode::InvalidEvent)?)?;
             }
             Trigger::Lost { effect, cause, .. } if Some(effect) == turn => flow.on_turn_lost(cause),
             Trigger::Result(effect, result) if Some(effect) == checks => {
                 flow.end_checks(&|judge| judge.take_results(result))?
+            }
+            Trigger::Lost { effect, cause, .. }
+                if Some(effect) == checks && !host_went_away(cause) && !flow.is_hooked() =>
+            {
+                flow.back_off(format!("The checks could not be run: {}", text::label(cause)))?
             }
             Trigger::Lost { effect, attempt, cause } if Some(effect) == checks => {
                 flow.end_checks(&|judge| judge.lose_run(effect, attempt, cause))?

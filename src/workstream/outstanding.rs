@@ -55,7 +55,7 @@ impl<'a> Flow<'a, '_> {
         if self.is_hooked() {
             return Ok(self.todos());
         }
-        match nudge::read_tasks(&self.cx.facts)? {
+        match nudge::read_tasks(&self.cx.facts, TaskStatus::loosely_named)? {
             TaskList::Corrupt => Err(failed_read("tasks", "the list is corrupt")),
             tasks => Ok(tasks),
         }
@@ -110,6 +110,14 @@ impl<'a> Flow<'a, '_> {
         } else if blocked > 0 && !tasks.has_open() && !needs_user(tasks) {
             let message = format!("All that is left is blocked: {}.", counted(blocked, "task"));
             self.hold_for_list(TasksBlocked, message)?;
+        } else if let Some(task) =
+            tasks.first_with(TaskStatus::Unknown).filter(|_| !tasks.has_open())
+        {
+            let message = format!(
+                "The status of {} is not known. Give it pending, in_progress, needs_user, blocked, done or cancelled.",
+                task.pointer()
+            );
+            self.hold(TaskStatusUnknown, message)?;
         } else {
             return Ok(false);
         }

@@ -24,6 +24,7 @@ impl Flow<'_, '_> {
         if self.ws.allowance.is_out_of_time(&self.rules.policy, self.cx.now) {
             self.ws.allowance.since = self.cx.now;
         }
+        let retry = self.ws.outbox.unsent.is_some();
         let prompt = self.gather(wake)?;
         if prompt.body.is_empty() {
             self.cx.explain(WakeDropped, "What called for a wake no longer holds.");
@@ -44,7 +45,7 @@ impl Flow<'_, '_> {
         }
         self.ws.allowance.wakes += u32::from(wake);
         self.ws.backoff.failed_reads = 0;
-        let turn = Turn { turn: self.ws.turns.saturating_add(1), message, wake };
+        let turn = Turn { turn: self.ws.turns.saturating_add(1), message, wake, retry };
         let offer = (self.rules.host.acknowledges == Some(true)).then(|| turn.clone());
         self.begin_turn(Some(effect), prompt, offer)?;
         Ok(self.cx.rewrite(effect, &TurnWork::Turn(turn))?)

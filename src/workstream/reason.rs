@@ -20,6 +20,7 @@ pub enum WorkstreamReason {
     ChildEnded,
     ChildLost,
     SendFailed,
+    UsageNotCounted,
     EventRecorded,
     NothingToDo,
     // Waits.
@@ -39,6 +40,7 @@ pub enum WorkstreamReason {
     TaskNeedsUser,
     TasksBlocked,
     TaskListDamaged,
+    TaskStatusUnknown,
     VerificationInconclusive,
     AllowanceSpent,
     NoProgress,

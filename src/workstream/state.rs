@@ -216,6 +216,10 @@ impl Workstream {
         question.filter(is_earlier).or(asks.then_some(&stop.text))
     }
 
+    pub fn live_turn(&self) -> Option<u32> {
+        matches!(self.phase, Phase::Turn(_)).then_some(self.turns)
+    }
+
     pub fn unacknowledged_turn(&self) -> Option<&super::Turn> {
         match &self.phase {
             // While a worker holds the effect, its death would still undo the turn.
@@ -235,7 +239,7 @@ impl Workstream {
 
     /// Only a person ends such a hold. The others also give way to a child's result, news or a new list.
     pub fn is_firmly_held(&self) -> bool {
-        use WorkstreamReason::{Interrupted, Question, TaskNeedsUser, TasksBlocked};
-        matches!(self.phase, Phase::Held(reason) if !matches!(reason, Interrupted | Question | TaskNeedsUser | TasksBlocked))
+        use WorkstreamReason::*;
+        matches!(self.phase, Phase::Held(reason) if !matches!(reason, Interrupted | Question | TaskNeedsUser | TasksBlocked | TaskStatusUnknown))
     }
 }

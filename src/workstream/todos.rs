@@ -55,7 +55,8 @@ impl Flow<'_, '_> {
     pub(super) fn let_todos_lapse(&mut self) {
         self.ws.watched.clear();
         let open = self.ws.conversation.todos.iter_mut();
-        for todo in open.filter(|todo| TaskStatus::named(&todo.status) != TaskStatus::Done) {
+        for todo in open.filter(|todo| TaskStatus::loosely_named(&todo.status) != TaskStatus::Done)
+        {
             todo.status = "lapsed".to_owned();
         }
     }
@@ -65,7 +66,11 @@ impl Flow<'_, '_> {
             id: todo.id.clone(),
             status: match todo.status.as_str() {
                 "" => TaskStatus::Pending,
-                status => TaskStatus::named(status),
+                // A person is watching the conversation, and cannot mend the client's words.
+                status => match TaskStatus::loosely_named(status) {
+                    TaskStatus::Unknown => TaskStatus::Other,
+                    known => known,
+                },
             },
             title: todo.title.clone(),
             line: None,

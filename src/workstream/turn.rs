@@ -1,10 +1,10 @@
 //! Starting an agent's turn, and taking in how it ended.
 
-use super::Flow;
 use super::WorkstreamReason::*;
 use super::backoff::Backoff;
 use super::progress::Counts;
 use super::state::*;
+use super::{Flow, usage};
 use crate::error::{Error, ErrorCode};
 use crate::gate::{Usage, add_usage};
 use crate::machine::EffectId;
@@ -31,6 +31,10 @@ pub struct Turn {
     pub message: String,
     /// No person asked for this turn.
     pub wake: bool,
+    /// The last turn failed or was cut off, and this one repeats its message.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<_>", optional)]
+    pub retry: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, TS)]
@@ -59,6 +63,8 @@ pub struct TurnEnd {
     pub error: Option<String>,
     /// When a rate limit resets.
     pub retry_after_seconds: Option<u32>,
+    /// Counters by name. `input_tokens`, `output_tokens` and `cost` count towards the allowance.
+    #[serde(default, deserialize_with = "usage::read")]
     pub usage: Option<Usage>,
     /// The tools that the agent was not permitted to use.
     pub denied_tools: Option<Vec<String>>,
@@ -92,8 +98,13 @@ impl Flow<'_, '_> {
     }
 
     /// No result means that the harness has taken the turn over, and will report its end.
-    pub(super) fn on_turn_result(&mut self, end: Option<TurnEnd>) {
+    pub(super) fn on_turn_result(&mut self, end: Option<TurnEnd>) -> Result<(), Error> {
         match (end, &mut self.ws.phase) {
+            (_, Phase::Offered { .. }) => {
+                let hint =
+                    "a turn_due has no result; claim it, and run the turn that the claim gives";
+                return Err(Error::at(ErrorCode::Refused, "effect", hint));
+            }
             (Some(end), _) => self.end_turn(end),
             (None, Phase::Turn(turn)) => {
                 turn.effect = None;
@@ -104,6 +115,7 @@ impl Flow<'_, '_> {
             }
             (None, phase) => *phase = Phase::Deciding,
         }
+        Ok(())
     }
 
     /// Succeeds once for each turn, so that of several harnesses only one runs it.
@@ -144,6 +156,11 @@ impl Flow<'_, '_> {
         self.cancel_work();
         self.ws.gate.run_state.left_tree = None;
         let usage = end.usage.unwrap_or_default();
+        if self.rules.policy.max_tokens.is_some() && !usage.is_empty() && !usage::has_tokens(&usage)
+        {
+            let message = "The turn's usage has no input_tokens or output_tokens, so max_tokens cannot count it.";
+            self.cx.remark(UsageNotCounted, message);
+        }
         add_usage(&mut self.ws.usage, &usage);
         add_usage(&mut self.ws.allowance.usage, &usage);
         let error = end

@@ -148,6 +148,7 @@ impl Flow<'_, '_> {
         let work_left = tasks.has_open()
             || self.ws.children.any_active()
             || self.ws.has_news()
+            || tasks.first_with(TaskStatus::Unknown).is_some()
             || tasks.first_with(TaskStatus::Blocked).is_some() && !needs_user(tasks);
         if self.is_hooked() && verdict.result == Ruling::Accept {
             self.output.last_run = self.judge().run_to_record(verdict.evidence.clone());

@@ -97,14 +97,14 @@ fn checks_left_out_of_the_results_fail() {
 }
 
 #[test]
-fn checks_that_are_lost_three_times_fail() {
+fn checks_that_are_lost_three_times_are_inconclusive_and_blame_no_one() {
     let mut host = edited(json!(["pytest"]));
     host.say("Done.");
     let verdicts = [(); 3].map(|()| {
         host.claim(1);
         verdict(host.fail(1, "out of memory"))["reason"].take()
     });
-    assert_eq!(json!(verdicts), json!([null, null, "verification_failed_reentry"]));
+    assert_eq!(json!(verdicts), json!([null, null, "verification_inconclusive"]));
     assert!(host.effects().is_empty());
 }
 

@@ -161,7 +161,8 @@ fn the_mailbox_outlasts_both_the_work_and_the_attachments() {
 fn the_facts_row_counts_the_files_of_both_stores() {
     for (files, count, state) in [
         (json!(["report.md", ".artifact_manifest.json"]), 1, "positive"),
-        (json!(["manifest.json"]), 0, "zero"),
+        (json!(["manifest.json", "web/app.manifest.json"]), 2, "positive"),
+        (json!(["sub/.artifact_manifest.json"]), 0, "zero"),
         (Value::Null, 0, "unknown"),
     ] {
         let mut world = World::new(json!({}));

@@ -87,6 +87,9 @@ fn failed_preparation_buys_nothing_and_leaves_a_placeholder() {
     assert_has(&world.get("stages")[0]["errors"][0]["message"], "the store is locked");
     let stored = each(&world.memory()["reflections"], "reflection");
     assert!(matches!(&stored[..], [only] if only.starts_with("(reflection generation failed")));
+    let errors = &world.memory()["reflections"][0]["memory_operation_errors"];
+    assert_eq!(each(errors, "kind"), ["reflection_failed"]);
+    assert_has(&errors[0]["message"], "the store is locked");
 }
 
 #[test]

@@ -140,3 +140,17 @@ fn a_target_that_cannot_work_is_refused_by_its_path() {
         assert_eq!((error.code, error.path.as_str()), (ErrorCode::InvalidPolicy, path));
     }
 }
+
+#[test]
+fn a_conversation_that_ends_on_unchecked_work_is_told() {
+    for (tools, expected) in [(0, 0), (1, 1)] {
+        let mut host = host_with(json!({"notify": [{"command": "tell"}]}));
+        host.traits = json!({"notifier": SENDER, "hooked": true});
+        host.send(json!({"type": "hook_prompt", "text": TASK}));
+        for _ in 0..tools {
+            host.send(json!({"type": "tool_used", "kind": "edit"}));
+        }
+        host.send(json!({"type": "hook_end"}));
+        assert_eq!(told(&host).len(), expected);
+    }
+}
