@@ -49,14 +49,14 @@ test.each([
     `${here.root} is allowed`,
   );
   expect(fs.readFileSync(join(HOME, file), "utf8")).toContain(
-    `hook ${client} --user --timeout 3600`,
+    `hook ${client} --user --timeout 86400`,
   );
   expect(here.git("status", "--porcelain") + here.read(".git/config")).not.toContain("afterturn");
   await here.afterturn(`init ${client} --user --remove`);
   expect(fs.existsSync(join(HOME, file))).toBe(false);
 });
 
-test("checks run only where they are allowed, and that is said once", async () => {
+test("checks run only where they are allowed, and each conversation says so once", async () => {
   const { folder, state } = person();
   const [first, other] = [folder(), folder()];
   await first.afterturn("init claude --user");
@@ -65,7 +65,7 @@ test("checks run only where they are allowed, and that is said once", async () =
   expect(await breakIt(other.talk("two"))).toEqual({
     systemMessage: expect.stringContaining("afterturn allow"),
   });
-  expect(await breakIt(other.talk("three"))).toEqual({});
+  expect(await breakIt(other.talk("two"))).toEqual({});
   expect([other.runs(), fs.readdirSync(join(state, "hooks/spool"))]).toEqual([0, []]);
   expect((await other.afterturn("doctor")).stdout).toMatch(/FAIL claude: .*not allowed/);
 
@@ -73,7 +73,7 @@ test("checks run only where they are allowed, and that is said once", async () =
   fs.rmSync(join(other.root, "bad"));
   expect((await breakIt(other.talk("two"))).decision).toBe("block");
   await other.afterturn("allow --remove");
-  expect([await breakIt(other.talk("two")), other.runs()]).toEqual([{}, 1]);
+  expect([await breakIt(other.talk("three")), other.runs()]).toEqual([{}, 1]);
 });
 
 test("it is quiet where there are no checks, allowed or not", async () => {

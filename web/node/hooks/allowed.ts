@@ -7,8 +7,8 @@ import { placeInRepository } from "./folders.ts";
 
 enum Standing {
   Allowed = "allowed",
-  /** The person has heard that it is not allowed, or has said so. */
-  Told = "told",
+  /** The person has said no, and needs no reminder. */
+  Declined = "declined",
 }
 
 const fileOf = (folder: string) =>
@@ -32,7 +32,7 @@ function mark(root: string, standing: Standing): void {
 
 export const allow = (root: string): void => mark(root, Standing.Allowed);
 
-export const disallow = (root: string): void => mark(root, Standing.Told);
+export const disallow = (root: string): void => mark(root, Standing.Declined);
 
 export const isAllowed = (root: string): boolean =>
   namesOf(root).some((name) => fileOf(name).read()?.standing === Standing.Allowed);

@@ -2,13 +2,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { BadInput } from "../errors.ts";
+import { packageFile, packageRequire } from "../runtime/package.ts";
 import { askGit, git } from "../worktrees/git.ts";
 import { CLIENTS, type ClientName } from "./clients.ts";
 
-const PACKAGE = realpathSync(fileURLToPath(new URL("../../..", import.meta.url)));
-const BIN: string = createRequire(import.meta.url)("../../../package.json").bin.afterturn;
+const PACKAGE = realpathSync(packageFile("."));
+const BIN: string = packageRequire(packageFile("package.json")).bin.afterturn;
 /** Where npx, `pnpm dlx`, `yarn dlx` and bunx unpack what they run once. */
 const THROWAWAY = /\/(_npx|dlx|dlx-\d+|bunx-[^/]+)\//;
 /** In the repository's own git config, which is never committed and which all its work trees share. */

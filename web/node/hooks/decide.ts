@@ -1,6 +1,7 @@
 // Opens the store and the module for an event that leads to a decision.
 import { readFileSync } from "node:fs";
 import { initSync } from "../../../pkg/afterturn.js";
+import { supplyOutline } from "../../host/project.ts";
 import { type OpenStore, openStore } from "../runtime/store.ts";
 import { chooseStore } from "../runtime/store-choice.ts";
 import type { Reply } from "./clients/client.ts";
@@ -22,6 +23,7 @@ export async function decide(
 /** The store opens while the module compiles, which first needs one step on this thread. */
 export async function openCore(): Promise<OpenStore> {
   chooseStore();
+  supplyOutline(() => import("../../host/outline.ts"));
   const [, store] = await Promise.all([loadModule(), new Promise(setImmediate).then(openStore)]);
   return store;
 }

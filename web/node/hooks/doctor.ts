@@ -10,7 +10,7 @@ import type { Scope } from "./command.ts";
 import { lastFault } from "./faults.ts";
 import { rootOf } from "./folders.ts";
 import type { Hook } from "./settings.ts";
-import { hooksFor, settingsOf, stepsByHand, stopAmong, switchedOff } from "./setup.ts";
+import { hooksFor, isAtHome, settingsOf, stepsByHand, stopAmong, switchedOff } from "./setup.ts";
 import { trialFault } from "./trial.ts";
 
 interface Finding {
@@ -32,7 +32,7 @@ export async function doctor(options: { json?: boolean }): Promise<number> {
     throw new Error(["none was found.", ...lines, HOW_TO_NAME_CHECKS].join("\n"));
   });
   for (const name of CLIENT_NAMES) {
-    const own = await examine(name, () => client(name, "project", checks));
+    const own = isAtHome(name) ? [] : await examine(name, () => client(name, "project", checks));
     findings.push(
       ...(own.length > 0 ? own : await examine(name, () => client(name, "user", checks))),
     );

@@ -5,7 +5,7 @@ import { stateDir } from "../state-dir.ts";
 import { stateFile } from "../state-file.ts";
 
 /** The kinds that only a conversation in progress needs. */
-const PASSING = ["answers", "calls", "spool"] as const;
+const PASSING = ["answers", "calls", "spool", "told"] as const;
 const KEPT_MS = 30 * 86_400_000;
 
 type Kind = (typeof PASSING)[number] | "ends" | "sessions";

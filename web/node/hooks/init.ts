@@ -1,5 +1,4 @@
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Check, Evidence } from "../../../pkg/types.js";
 import { BadInput } from "../errors.ts";
 import { describeLeftOut } from "../terminal/checks.ts";
@@ -17,6 +16,7 @@ import { isProjectFolder, rootOf } from "./folders.ts";
 import {
   type HookFile,
   hooksFor,
+  isAtHome,
   settingsOf,
   stepsByHand,
   stopAmong,
@@ -34,9 +34,7 @@ export async function init(
     const known = CLIENT_NAMES.join(", ");
     throw new BadInput(`${JSON.stringify(client)} is not a client; choose one of ${known}`);
   }
-  // In the home folder, a project's settings are the user's.
-  const isAtHome = resolve(CLIENTS[client].settingsFile) === CLIENTS[client].userSettingsFile();
-  const scope = user || isAtHome ? "user" : "project";
+  const scope = user || isAtHome(client) ? "user" : "project";
   return remove ? uninstall(client, scope, json) : install(client, scope, json);
 }
 

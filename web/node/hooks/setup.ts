@@ -1,4 +1,5 @@
 // What a client's settings should say. For `init` and `doctor`.
+import { resolve } from "node:path";
 import { stripComments } from "jsonc-parser";
 import type { Check } from "../../../pkg/types.js";
 import { eventNamed } from "./clients/client.ts";
@@ -9,8 +10,8 @@ import { type Hook, Settings } from "./settings.ts";
 
 /** For the hook's own work around the checks. */
 const MARGIN_SECONDS = 60;
-/** The user's hook serves projects whose checks `init` has never seen. */
-const USER_TIMEOUT_SECONDS = 3_600;
+/** The user's hook serves projects whose checks `init` has never seen. Each has a timeout of its own. */
+const USER_TIMEOUT_SECONDS = 86_400;
 /** The most that `--timeout` takes. */
 const LONGEST_SECONDS = 999_999;
 
@@ -72,3 +73,7 @@ export function switchedOff(settings: HookFile): string | undefined {
     (settings.value("hooksConfig", "enabled") === false && "hooksConfig.enabled");
   return key ? `"${key}" in ${settings.path} turns every hook off` : undefined;
 }
+
+/** In the home folder, a project's settings are the user's. */
+export const isAtHome = (name: ClientName): boolean =>
+  resolve(CLIENTS[name].settingsFile) === CLIENTS[name].userSettingsFile();

@@ -1,10 +1,11 @@
 // A hook in the user's settings runs in every folder, and acts only in some.
 import { printable } from "../terminal/output.ts";
-import { disallow, isAllowed, isKnown } from "./allowed.ts";
+import { isAllowed, isKnown } from "./allowed.ts";
 import { projectChecks } from "./checks.ts";
 import type { Reply } from "./clients/client.ts";
 import type { Conversation } from "./conversation.ts";
 import { hasAnyCopyDecided } from "./copies.ts";
+import { hookFile } from "./files.ts";
 import { toPerson } from "./notices.ts";
 import type { Continuation, ConversationEvent } from "./payload.ts";
 import { spooled } from "./spool.ts";
@@ -28,9 +29,10 @@ export async function standAside(
   for (const call of spooled(id)) if (call.isUserHook) call.remove();
   // Where the project's own hook runs, the checks do too.
   const isNews = type === "hook_stop" && !mayRun && !isKnown(root) && !hasAnyCopyDecided(session);
-  if (!isNews || !(await hasChecks())) return {};
-  disallow(root);
+  const told = hookFile<true>("told", session);
+  if (!isNews || told.read() || !(await hasChecks())) return {};
+  told.write(true);
   return toPerson([
-    `The checks in ${printable(root)} were not run, since that folder is not allowed. If you trust its code, run "afterturn allow" there.`,
+    `The checks in ${printable(root)} were not run, since that folder is not allowed. If you trust its code, run "afterturn allow" there. To hear no more of this, run "afterturn allow --remove".`,
   ]);
 }

@@ -11,7 +11,7 @@ export const copilot: Client = {
   settingsFile: ".github/hooks/afterturn.json",
   userSettingsFile: () => join(userFolder("COPILOT_HOME", ".copilot"), "hooks/afterturn.json"),
   layout: { timeoutKey: "timeoutSec" },
-  steps: ["Restart Copilot CLI and trust this folder. Until then it skips the project's hooks."],
+  steps: ["Restart Copilot CLI. It skips a project's own hooks until you trust the folder."],
 
   // Claude Code inherits the variable if Copilot CLI has started it, but dates no payload.
   isCalling: ({ timestamp }) =>

@@ -5,7 +5,7 @@ export const gemini: Client = {
   settingsFile: ".gemini/settings.json",
   userSettingsFile: () => join(userFolder("GEMINI_CLI_HOME", ""), ".gemini/settings.json"),
   expandsVariables: true,
-  steps: ["Restart Gemini CLI and trust this folder. Until then it skips the project's hooks."],
+  steps: ["Restart Gemini CLI. It skips a project's own hooks until you trust the folder."],
   events: {
     SessionStart: { means: "start" },
     BeforeAgent: { means: "prompt" },
