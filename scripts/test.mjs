@@ -112,8 +112,8 @@ async function typeScriptSuites(env) {
   }
   const hasNewNode = provideJavaScriptTools();
   if (!hasNewNode) {
-    excluded.push("--exclude", "tests/e2e/runtimes.test.ts");
-    skipped.push(skip("Node 24, Bun, Deno and other package managers", [], "install micromamba"));
+    excluded.push("--exclude", "tests/*/{runtimes,frameworks}.test.ts");
+    skipped.push(skip("Other runtimes, package managers and frameworks", [], "install micromamba"));
   }
   if (!findOrInstall(findPostgres, POSTGRES_PACKAGES)) {
     leaveOut("tests/postgres/**", "PostgreSQL", POSTGRES_PACKAGES);

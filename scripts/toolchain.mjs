@@ -1,4 +1,5 @@
 // Finds or installs the pinned tools, in a cache that every checkout shares.
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -26,6 +27,19 @@ const JAVASCRIPT_TOOLS = {
   bun: "bun@1.5.0",
   deno: "deno@2.9.6",
 };
+
+/** What the library is tried with. They are no dev dependencies, which a git install would fetch. */
+const FRAMEWORKS = [
+  "vite6@npm:vite@6.4.6",
+  "vite7@npm:vite@7.3.8",
+  "next@16.5.3",
+  "react@19.3.1",
+  "react-dom@19.3.1",
+  "miniflare@5.20261217.1",
+  "langchain@1.6.7",
+  "@langchain/core@1.5.1",
+  "@langchain/langgraph@1.7.5",
+];
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "afterturn");
 
@@ -89,8 +103,18 @@ export function javaScriptToolBin(tool) {
   );
 }
 
+/** The `node_modules` that holds them, or undefined. */
+export function frameworkModules() {
+  const name = `frameworks-${createHash("sha256").update(FRAMEWORKS.join()).digest("hex").slice(0, 8)}`;
+  const install = ["install", "--ignore-scripts", "--loglevel=error", ...FRAMEWORKS];
+  const bin = provide(name, (folder) =>
+    attempt("npm", [...install, "--prefix", folder], { env: withPath([newNodeBin()]) }),
+  );
+  return bin && join(bin, "..", "node_modules");
+}
+
 export const provideJavaScriptTools = () =>
-  newNodeBin() && Object.keys(JAVASCRIPT_TOOLS).every(javaScriptToolBin);
+  newNodeBin() && Object.keys(JAVASCRIPT_TOOLS).every(javaScriptToolBin) && frameworkModules();
 
 /** The `bin` of a Python environment that has pytest, or undefined if none can be made. */
 export function pytestBin() {

@@ -1,5 +1,5 @@
 // Runs in Node and in a browser alike.
-import { createWorkstreams, exportJournal, memoryStore } from "../../web/host/index.ts";
+import { createWorkstreams, exportJournal, memoryStore } from "../../web/host/entry.ts";
 
 /** The journal of an agent that says `text` at each turn, and passes its check at the third. */
 export async function recordRepair(

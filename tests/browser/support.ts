@@ -66,7 +66,6 @@ export async function serveBundle(root: URL): Promise<string> {
   await build({
     root: fileURLToPath(root),
     logLevel: "error",
-    worker: { format: "es" },
     build: { outDir },
   });
   return serveFolder(outDir);

@@ -145,7 +145,7 @@ ${example("docs/library.md", "generateUntilSettled")}`;
 // Without Chromium, `npm test` reports that the browser's tests were skipped.
 describe.runIf(findChromium()).each([
   ["finds the module by itself", ""],
-  ["is given the module", example("docs/library.md", "supplyModule")],
+  ["is given the module", example("docs/library.md", "wasm?url")],
 ])("a Vite app that %s", async (name, supply) => {
   fromTarball.write({
     [`${name}/index.html`]: '<!doctype html><script type="module" src="./app.js"></script>',

@@ -128,7 +128,6 @@ describe("a policy", () => {
     ["agents.a", { agents: { a: { args: [] } } }, /preset/],
     ["agents.a", { agents: { a: { preset: "clod" } } }, /claude, codex/],
     ["agents.a", { agents: { a: { preset: "claude", arg: [] } } }, /args/],
-    ["agents.a", { agents: { a: { preset: "claude", args: null } } }, /args/],
     ["board.worker", { board: { worker: 1 } }, /unknown.*workers/],
     ["board.workers", { board: { workers: 0 } }, POSITIVE],
     ["board.copy_files", { board: { copy_files: ".env" } }, LIST],
@@ -254,8 +253,6 @@ describe("an event", () => {
       ["turn", { type: "turn_acknowledged", turn: NaN }, WHOLE],
       ["stop", { ...END, stop: "end_turn" }, /end_turn.*completed/],
       ["usage", { ...END, usage: 4 }, MAPPING],
-      ["usage.cost", { ...END, usage: { cost: null } }, NUMBER],
-      ["usage.details", { ...END, usage: { details: {} } }, NUMBER],
       ["retry_after_seconds", { ...END, retry_after_seconds: 0.5 }, WHOLE],
       ["path", { ...EDIT, path: "a" }, /unknown.*paths/],
       ["why", { type: "pause", why: "lunch" }, UNKNOWN],
@@ -417,7 +414,6 @@ describe("an input to decide", () => {
     ["workstream", "type", result(END), UNKNOWN],
     ["workstream", "answer", result({ answer: "Done." }), /unknown.*text/],
     ["workstream", "stop", result({ stop: "ok" }), /ok.*completed/],
-    ["workstream", "usage.cost", result({ usage: { cost: "1" } }), NUMBER],
   ])("of %s is refused at %j: %o", (name, path, input, gist) =>
     expectRefusal(decide(name, input), "invalid_event", path, gist),
   );

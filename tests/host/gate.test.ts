@@ -5,7 +5,7 @@ import { EDIT, editedGate, FAIL, openGate, PASS, TASK } from "./support.ts";
 describe("the gate alone", () => {
   test("accepts an answer that changed nothing, and runs no check", async () => {
     const runCheck = vi.fn();
-    const gate = await openGate({ runCheck });
+    const gate = await openGate({ runCheck, fingerprint: () => "same" });
     await gate.send("a", TASK);
     expect(await gate.claim("a", "It is right already.")).toMatchObject({
       result: "accept",
@@ -55,13 +55,12 @@ describe("the gate alone", () => {
     });
   });
 
-  test("fails a check whose runner throws, and still runs the next", async () => {
+  test("runs the checks again if their runner throws", async () => {
     const runCheck = vi.fn().mockRejectedValueOnce(new Error("no sandbox")).mockReturnValue(PASS);
-    const gate = await editedGate({ policy: { checks: ["ruff", "pytest"] }, runCheck });
-    const { result, evidence } = await gate.claim("a", "Done.");
-    expect(result).toBe("continue");
-    expect(evidence.map(({ passed }) => passed)).toEqual([false, true]);
-    expect(evidence[0].reading.excerpt).toContain("no sandbox");
+    const onError = vi.fn();
+    const gate = await editedGate({ policy: { checks: ["ruff", "pytest"] }, runCheck, onError });
+    expect((await gate.claim("a", "Done.")).result).toBe("accept");
+    expect(onError.mock.calls).toMatchObject([[{ code: "read_failed", hint: "no sandbox" }, "a"]]);
   });
 
   test("keeps its state in the store, each record apart", async () => {

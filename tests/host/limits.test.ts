@@ -78,12 +78,10 @@ describe.each(SHAPES)("%s", (_, value, cause) => {
     expect((await nudges.send("a", IDLE)).planning.idle_tasks).toBe("fired");
   });
 
-  test("in a turn's result is a crash, after which the turn is sent again", async () => {
-    const turn = vi.fn(() => ({ text: "Done." })).mockReturnValueOnce({ usage: value });
-    const { clock, workstreams } = await begun({ turn });
-    expect((await workstreams.summary("a")).reasons.at(-1).message).toMatch(cause);
-    await clock.advance(60_000);
-    expect((await workstreams.summary("a")).status).toBe("done");
+  test("in a turn's result costs no second turn", async () => {
+    const turn = vi.fn(() => ({ text: "Done.", usage: value, tool_calls: value }));
+    const { workstreams } = await begun({ turn, onError() {} });
+    expect(await workstreams.summary("a")).toMatchObject({ status: "done", turns: 1 });
   });
 
   test("in a card costs only that card", async () => {

@@ -77,7 +77,7 @@ test.each([
   [new Error("lost"), "unresolved"],
   [undefined, "unresolved"],
   [{ status: "bad", code: 7, headers: 1 }, "unresolved"],
-  [new Error("wrapped", { cause: { status: 404 } }), "released"],
+  [new Error("wrapped", { cause: { status: 409 } }), "released"],
 ])("%o from callModel is a result, and the call is made once", async (error, state) => {
   const callModel = vi.fn(throwing(error));
   const ended = await finish({ callModel }, { workspace: true });

@@ -26,6 +26,14 @@ describe.each([
 
 const faults: { fault: string; caughtBy: string; patch(store: Store): Partial<Store> }[] = [
   {
+    fault: "cuts keys at 255 characters",
+    caughtBy: "long keys are kept whole",
+    patch: (store) => ({
+      load: (key) => store.load(key.slice(0, 255)),
+      commit: (key, ...rest) => store.commit(key.slice(0, 255), ...rest),
+    }),
+  },
+  {
     fault: "ignores the expected version",
     caughtBy: "a commit at the wrong version writes nothing",
     patch: (store) => ({

@@ -49,8 +49,12 @@ function openStore(scratch: string) {
 async function expectReplay(store, key: string) {
   const steps = [];
   for await (const step of api.replay(api.exportJournal(store, key))) steps.push(step);
-  // Only the sentences for people may have been reworded since.
-  const coded = (decision) => ({ ...decision, reasons: decision?.reasons.map(({ code }) => code) });
+  // Only the sentences for people may have been reworded since, and two fields added.
+  const isAdded = (name) => ["retry", "memory_operation_errors"].includes(name);
+  const coded = (decision) => ({
+    ...JSON.parse(JSON.stringify(decision), (name, value) => (isAdded(name) ? undefined : value)),
+    reasons: decision?.reasons.map(({ code }) => code),
+  });
   for (const { seq, recorded, replayed, differs, ends } of steps) {
     const same = { replayed: coded(recorded), differs: false, ends: null };
     expect({ replayed: coded(replayed), differs, ends }, `${key} ${seq}`).toEqual(same);
@@ -85,11 +89,25 @@ async function rewritten(key: string, stored) {
   return { ...record, place, deadline, clock_offset: record.clock_offset - 1 };
 }
 
+/** The release accepted this work unchecked, although it could not see whether anything had changed. */
+const CORRECTED = "gate/untouched";
+
+test("a result that has since been corrected replays as a difference", async () => {
+  const steps = [];
+  for await (const step of api.replay(api.exportJournal(openStore(unpack()), CORRECTED)))
+    steps.push(step);
+  expect(steps.map(({ differs, replayed }) => differs && replayed.status)).toEqual([
+    false,
+    "verifying",
+  ]);
+});
+
 describe.each(KINDS)("each %s", (kind) => {
   test("replays with no difference", async () => {
     const store = openStore(unpack());
     expect(keysOf(kind)).not.toEqual([]);
-    for (const key of keysOf(kind)) await expectReplay(store, key);
+    for (const key of keysOf(kind).filter((key) => key !== CORRECTED))
+      await expectReplay(store, key);
   });
 
   test("is read and written whole, in every state that it went through", async () => {

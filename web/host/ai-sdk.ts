@@ -67,7 +67,7 @@ export async function generateUntilSettled<Tools extends ToolSet>(
     liveTurn = turn;
     unanswered = message;
     const attempt = await generate({ ...settings, messages, abortSignal: signal });
-    const uses = toolUse ? attempt.steps.flatMap((step) => toolUsesOf(step, toolUse)) : [];
+    const uses = attempt.steps.flatMap((step) => toolUsesOf(step, toolUse));
     for (const use of uses) await workstreams.send(id, { type: "tool_used", ...use });
     const { result, error } = attempt;
     // A turn that timed out may return after the next has begun.
@@ -156,13 +156,16 @@ function outcomesOf<Tools extends ToolSet>({ content }: Pick<StepResult<Tools>, 
 
 function toolUsesOf<Tools extends ToolSet>(
   step: StepResult<Tools>,
-  meaningOf: NonNullable<SettleOptions["toolUse"]>,
+  meaningOf: SettleOptions["toolUse"],
 ): ToolUse[] {
   // The input of an invalid call need not fit its tool's schema, and the tool never ran.
   const invalid = step.toolCalls.filter((call) => call.invalid).map((call) => call.toolCallId);
   return outcomesOf(step).flatMap(({ type, toolCallId, toolName, input }) => {
-    const use = !invalid.includes(toolCallId) && meaningOf({ toolName, input });
-    return use ? [{ name: toolName, failed: type === "tool-error", ...use }] : [];
+    if (invalid.includes(toolCallId)) return [];
+    const use = meaningOf?.({ toolName, input });
+    const failed = type === "tool-error";
+    // The reflection hears of a failure, whatever the tool is for.
+    return use || failed ? [{ name: toolName, failed, kind: "read" as const, ...use }] : [];
   });
 }
 

@@ -11,6 +11,7 @@ import type {
   TestReport,
 } from "../../pkg/types.js";
 import { checkText, plain, reading } from "./bounds.ts";
+import { after, type Clock, systemClock } from "./clock.ts";
 import { Handle, loadCore } from "./core.ts";
 import type { Execution, Performers } from "./driver.ts";
 import { messageOf } from "./errors.ts";
@@ -54,10 +55,13 @@ export interface CheckRun extends Execution {
   write: Write;
 }
 
-/** Runs one check from `check.dir`, with stdin closed, `CI=1` and `check.timeout_seconds`. */
+/** Runs one check from `check.dir`, with stdin closed, `CI=1` and `check.timeout_seconds`. Throw only
+ * if it could not be run, which is not held against the agent. */
 export type RunCheck = (run: CheckRun) => Awaitable<CheckResult>;
 
 const CHUNK_BYTES = 1 << 16;
+/** Past a check's timeout, for `runCheck` to end it and say so. */
+const TIMEOUT_GRACE_MS = 5_000;
 
 /** Reads what one run of a check printed, for a host that performs effects itself. */
 export async function readCheck(
@@ -110,12 +114,37 @@ interface Runner {
   scratchTree?: ScratchTree;
   fingerprint?(args: { id: string }): Awaitable<string>;
   rememberPasses?: RememberPasses;
+  clock?: Clock;
 }
 
 export const checkPerformers = ({ runCheck, ...rest }: Partial<Runner>): Performers =>
   runCheck
-    ? { run_checks: (work, execution) => runChecks(work, { ...rest, runCheck }, execution) }
+    ? {
+        run_checks: (work, execution) =>
+          runChecks(work, { ...rest, runCheck: inTime(runCheck, rest.clock) }, execution),
+      }
     : {};
+
+/** Ends a check at its timeout, for a host's `runCheck` that does not. */
+const inTime =
+  (runCheck: RunCheck, clock: Clock = systemClock): RunCheck =>
+  (run) =>
+    new Promise((resolve, reject) => {
+      const late = new AbortController();
+      const cancel = after(clock, run.check.timeout_seconds * 1000 + TIMEOUT_GRACE_MS, () => {
+        resolve({ timed_out: true });
+        late.abort();
+      });
+      run.signal.addEventListener("abort", cancel);
+      const write: Write = (...args) => void (late.signal.aborted || run.write(...args));
+      const signal = AbortSignal.any([run.signal, late.signal]);
+      (async () => runCheck({ ...run, signal, write }))()
+        .then(resolve, reject)
+        .finally(() => {
+          run.signal.removeEventListener("abort", cancel);
+          cancel();
+        });
+    });
 
 /** The work tree as it is, for a check that may rewrite files. */
 const PLAIN_COPY: ScratchSpec = {
@@ -125,7 +154,7 @@ const PLAIN_COPY: ScratchSpec = {
   rules: { roles: {}, scripts: [] },
 };
 
-/** Every check runs, one after another. One that throws is reported as having no exit code. */
+/** Every check runs, one after another. If `runCheck` throws, so does this. */
 export async function runChecks(
   work: GateWork,
   runner: Runner,
@@ -155,13 +184,9 @@ export async function runChecks(
     }
     let result: CheckResult = {};
     const reading = await readCheck(check, async (write) => {
-      try {
-        const where = scratch && { scratch };
-        result = await runner.runCheck({ ...execution, check, purpose, write, ...where });
-        return result;
-      } catch (error) {
-        return { stderr: `\nerror: ${messageOf(error)}` };
-      }
+      const where = scratch && { scratch };
+      result = await runner.runCheck({ ...execution, check, purpose, write, ...where });
+      return result;
     });
     if (!scratch || !spec) return reading;
     const { doubt, lacks_output } = scratch;

@@ -5,7 +5,7 @@ export interface Clock {
    * Calls back after `delayMs`, and returns a way to cancel that. Without it nothing happens by
    * itself: call `tick()` at least every 5 seconds.
    */
-  schedule?(callback: () => void, delayMs: number): () => void;
+  schedule?(callback: () => unknown, delayMs: number): () => void;
 }
 
 export const systemClock: Required<Clock> = {
@@ -16,7 +16,11 @@ export const systemClock: Required<Clock> = {
   },
 };
 
+/** A timer set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** For waits that must end even on a clock that cannot schedule. */
 export function after(clock: Clock, delayMs: number, callback: () => void): () => void {
-  return clock.schedule?.(callback, delayMs) ?? systemClock.schedule(callback, delayMs);
+  const delay = Math.min(delayMs, LONGEST_TIMER_MS);
+  return clock.schedule?.(callback, delay) ?? systemClock.schedule(callback, delay);
 }

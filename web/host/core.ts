@@ -8,6 +8,8 @@ import type { Awaitable } from "./store.ts";
 /** The module's bytes, its compiled form, or where to fetch it. */
 export type ModuleSource = BufferSource | WebAssembly.Module | URL | string | Response;
 
+const ADVICE = `If a bundler has moved it, name "afterturn" in Vite's optimizeDeps.exclude or in Next.js's serverExternalPackages, or call supplyModule`;
+
 let source: (() => Awaitable<ModuleSource>) | undefined;
 let loading: Promise<unknown> | undefined;
 let traps = 0;
@@ -18,12 +20,13 @@ export function supplyModule(from: () => Awaitable<ModuleSource>): void {
 }
 
 export async function loadCore(): Promise<void> {
-  loading ??= bindings.default({ module_or_path: source?.() as bindings.InitInput });
+  loading ??= (async () => bindings.default({ module_or_path: await source?.() }))();
   try {
     await loading;
   } catch (error) {
     loading = undefined;
-    throw wrap("internal", error);
+    const hint = `the WebAssembly module did not load (${wrap("internal", error).hint}). ${ADVICE}`;
+    throw new AfterturnError({ code: "internal", path: "", hint }, { cause: error });
   }
 }
 

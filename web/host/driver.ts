@@ -1,8 +1,8 @@
 import type { Input, JournalLine, Outcome, ProcessGroup, Work } from "../../pkg/types.js";
-import { after, type Clock } from "./clock.ts";
+import { after, type Clock, systemClock } from "./clock.ts";
 import type { Decider, DeciderOptions } from "./decider.ts";
 import { type Decision, decisionOf } from "./decision.ts";
-import { hasCode, isDamage, messageOf } from "./errors.ts";
+import { hasCode, isDamage, messageOf, wrap } from "./errors.ts";
 import { fromStore, Records, type Vet } from "./records.ts";
 import type { Awaitable, Store } from "./store.ts";
 import { memoryStore } from "./stores/memory.ts";
@@ -14,6 +14,8 @@ const GRACE_MS = 3_000;
 const DUE_PER_TICK = 1_000;
 /** How long a record that cannot be decided is skipped, so that it does not hold up the rest. */
 const SKIP_MS = 30_000;
+/** How long a callback is waited for once its signal has aborted. */
+const ABORT_GRACE_MS = 500;
 
 export interface DriverOptions<D> extends DeciderOptions {
   /** In memory by default. */
@@ -24,6 +26,8 @@ export interface DriverOptions<D> extends DeciderOptions {
   onError?(error: unknown, id?: string): void;
   /** Ends a process that an earlier executor reported and left behind. */
   endProcess?(group: ProcessGroup): Awaitable<void>;
+  /** @internal The callbacks are our own, and end their processes before they return. */
+  trustsCallbacks?: boolean;
 }
 
 export interface SendOptions {
@@ -78,6 +82,7 @@ export class Driver<D extends Decision> {
   readonly #ticking = new Set<string>();
   readonly #skippedAt = new Map<string, number>();
   readonly #listeners = new Set<(decision: D) => void>();
+  readonly #tickListeners = new Set<() => unknown>();
   readonly #waiters = new Set<{ id: string; resume(): void }>();
   #cancelPoll?: () => void;
   /** When the store last answered a poll. Undefined unless a timer is polling. */
@@ -115,6 +120,33 @@ export class Driver<D extends Decision> {
     return () => this.#listeners.delete(listener);
   }
 
+  /** For looking at what other hosts have committed. A tick waits for its listeners. */
+  onTick(listener: () => unknown): () => void {
+    this.#tickListeners.add(listener);
+    return () => this.#tickListeners.delete(listener);
+  }
+
+  get isClosed(): boolean {
+    return this.#closed;
+  }
+
+  /** When a tick next has something to do, as far as is known now. */
+  async nextDue(): Promise<number | undefined> {
+    const { place } = this.decider;
+    const due = await fromStore(() =>
+      this.store.due([place], Number.MAX_SAFE_INTEGER, DUE_PER_TICK),
+    );
+    const prefix = this.decider.keyOf("");
+    const times = due.flatMap(({ key, at }) => {
+      if (!key.startsWith(prefix)) return [];
+      const skippedAt = this.#skippedAt.get(key.slice(prefix.length));
+      return [skippedAt === undefined ? at : Math.max(at, skippedAt + SKIP_MS)];
+    });
+    for (const jobs of this.#jobs.values())
+      times.push(...jobs.map((job) => job.renewedAt + RENEW_MS));
+    return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
+  }
+
   /** Resolves when the record may have changed, here or elsewhere, or to false once closed. */
   async nextChange(id: string): Promise<boolean> {
     if (!this.#closed) await new Promise<void>((resume) => this.#waiters.add({ id, resume }));
@@ -145,6 +177,7 @@ export class Driver<D extends Decision> {
     const prefix = this.decider.keyOf("");
     const ids = due.filter(({ key }) => key.startsWith(prefix));
     await Promise.all(ids.map(({ key }) => this.#tickRecord(key.slice(prefix.length), inGrace)));
+    await Promise.all([...this.#tickListeners].map((listener) => listener()));
   }
 
   /**
@@ -192,7 +225,7 @@ export class Driver<D extends Decision> {
       if (error instanceof LeaseInGrace) return;
       // An outage is no fault of this record's, and may end at any moment.
       if (!hasCode(error, "store_failed")) this.#skippedAt.set(id, this.#clock.now());
-      this.#report(error, id);
+      this.report(error, id);
     } finally {
       this.#ticking.delete(id);
     }
@@ -205,7 +238,7 @@ export class Driver<D extends Decision> {
     this.#act(id, outcome);
     // A claim ends the processes that a dead host left, but a record at rest will see no claim.
     if (outcome.entry && outcome.due.length === 0 && !this.#jobs.has(id)) {
-      await this.#endProcesses(outcome.leftovers).catch((error) => this.#report(error, id));
+      await this.#endProcesses(outcome.leftovers).catch((error) => this.report(error, id));
     }
     return decision;
   }
@@ -216,7 +249,7 @@ export class Driver<D extends Decision> {
       try {
         listener?.(decision);
       } catch (error) {
-        this.#report(error, decision.id);
+        this.report(error, decision.id);
       }
     }
   }
@@ -234,7 +267,7 @@ export class Driver<D extends Decision> {
       const job: Job = { effect, attempt: 0, renewedAt: 0, abort: new AbortController() };
       this.#jobs.set(id, [...(this.#jobs.get(id) ?? []), job]);
       job.done = this.#execute(id, job, leftovers)
-        .catch((error) => this.#report(error, id))
+        .catch((error) => this.report(error, id))
         .finally(() => {
           const rest = this.#jobs.get(id)?.filter((other) => other !== job) ?? [];
           if (rest.length > 0) this.#jobs.set(id, rest);
@@ -269,10 +302,16 @@ export class Driver<D extends Decision> {
     try {
       signal.throwIfAborted();
       const onProcess = (group: ProcessGroup) => void this.#renew(id, job, group);
-      const result = await this.#perform(effect, work, { id, signal, onProcess });
+      const performing = this.#perform(effect, work, { id, signal, onProcess });
+      const result = await (this.options.trustsCallbacks
+        ? performing
+        : unlessAborted(performing, signal));
       signal.throwIfAborted();
       await this.#submitWithRetry(id, { type: "result", effect, attempt, result });
     } catch (error) {
+      // A turn that fails is the agent's news, and a notification's is told as a decision.
+      if (work.type === "run_checks" && !signal.aborted)
+        this.report(wrap("read_failed", error), id);
       const cause = this.#closed ? "its host shut down" : messageOf(error);
       await this.#submit(id, { type: "failed", effect, attempt, cause });
     }
@@ -299,7 +338,7 @@ export class Driver<D extends Decision> {
         return await this.#submit(id, input);
       } catch (error) {
         if (this.#closed || !hasCode(error, "store_failed")) throw error;
-        this.#report(error, id);
+        this.report(error, id);
         await new Promise<void>((resolve) => after(this.#clock, POLL_MS, resolve));
       }
     }
@@ -322,7 +361,7 @@ export class Driver<D extends Decision> {
     try {
       await this.#submit(id, { type: "renew", effect: job.effect, attempt: job.attempt, process });
     } catch (error) {
-      this.#report(error, id);
+      this.report(error, id);
       // After any other fault the lease may still be ours, and the next tick tries again.
       if (!hasCode(error, "stale") && !isDamage(error)) return;
       job.abort.abort();
@@ -341,11 +380,11 @@ export class Driver<D extends Decision> {
     this.#cancelPoll ??= this.#clock.schedule?.(() => {
       this.#cancelPoll = undefined;
       this.#schedulePoll();
-      this.tick().catch((error) => this.#report(error));
+      return this.tick().catch((error) => this.report(error));
     }, POLL_MS);
   }
 
-  #report(error: unknown, id?: string): void {
+  report(error: unknown, id?: string): void {
     // Someone else has the work, or it is no longer wanted: nothing went wrong.
     if (hasCode(error, "stale")) return;
     if (this.options.onError) this.options.onError(error, id);
@@ -358,6 +397,22 @@ class LeaseInGrace extends Error {}
 /** This host's own leases have just been renewed, so any that a tick expires is someone else's. */
 function refuseExpiry({ entry }: Outcome): void {
   if (entry && (JSON.parse(entry) as JournalLine).expired.length > 0) throw new LeaseInGrace();
+}
+
+/** Stops waiting for a callback that ignores its signal. It takes real time, whatever the host's clock. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let cancel = () => {};
+    const giveUp = () => {
+      cancel = systemClock.schedule(() => reject(signal.reason), ABORT_GRACE_MS);
+    };
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    work.then(resolve, reject).finally(() => {
+      signal.removeEventListener("abort", giveUp);
+      cancel();
+    });
+  });
 }
 
 /** Makes a claim or a renewal the job's `leasing` until it ends. */

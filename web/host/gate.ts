@@ -20,7 +20,15 @@ export interface Gate extends Part<GateEvent, GateDecision> {
   state(id: string): Promise<GateState | undefined>;
 }
 
-/** The gate alone: it answers an agent's claim to be done with accept, continue or stop. */
+/**
+ * The gate alone: it answers an agent's claim to be done with accept, continue or stop.
+ *
+ * @example
+ * const gate = await createGate(localProject("."));
+ * await gate.send("job-1", { type: "task_started", task: "Fix the parser." });
+ * const { result, message } = await gate.claim("job-1", await myAgent("Fix the parser."));
+ * if (result === "continue") await myAgent(message?.content ?? "");
+ */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const decider = await Decider.create({ kind: "gate", callbacks: projectFacts(options) }, options);
   const driver = new Driver<GateDecision>(decider, options, checkPerformers(options));

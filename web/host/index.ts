@@ -1,42 +1,24 @@
-export type {
-  Action,
-  Card,
-  Check,
-  CheckSpec,
-  Delivery,
-  ErrorCode,
-  Evidence,
-  FileChange,
-  GateEvent,
-  GateState,
-  KanbanPolicy,
-  ModelResult,
-  NewCard,
-  Note,
-  NoteCode,
-  NudgeEvent,
-  Policy,
-  PostTaskState,
-  PromotionRequest,
-  QueueEntry,
-  Reading,
-  Reason,
-  ReasonCode,
-  Replayed,
-  StageResult,
-  Turn,
-  TurnEnd,
-  TurnSummary,
-  Verdict,
-  WaitDecision,
-  WorkstreamEvent,
-} from "../../pkg/types.js";
-export { type CheckResult, type CheckRun, readCheck } from "./checks.ts";
+export {
+  type CheckResult,
+  type CheckRun,
+  type RememberPasses,
+  type RunCheck,
+  readCheck,
+  type Scratch,
+  type ScratchTree,
+  type Write,
+} from "./checks.ts";
 export type { Clock } from "./clock.ts";
-export { supplyModule } from "./core.ts";
+export { type ModuleSource, supplyModule } from "./core.ts";
+export type * from "./core-types.ts";
+export type { DeciderOptions } from "./decider.ts";
+export type { Decision } from "./decision.ts";
+export type { DriverOptions, Execution, SendOptions } from "./driver.ts";
 export { AfterturnError } from "./errors.ts";
 export { createGate, type Gate, type GateDecision, type GateOptions } from "./gate.ts";
-export { exportJournal, replay } from "./journal.ts";
+export { exportJournal, type HistoryEntry, replay } from "./journal.ts";
+export { type ManualClock, manualClock } from "./manual-clock.ts";
+export type { Notify } from "./notifier.ts";
 export {
   createNudges,
   type NudgeDecision,
@@ -44,9 +26,14 @@ export {
   type Nudges,
   type WakeResult,
 } from "./nudges.ts";
-export type { ChildRow, TaskRow } from "./outstanding.ts";
+export type { ChildRow, OutstandingCallbacks, TaskRow } from "./outstanding.ts";
+export type { Part, PartInput, Proposal } from "./part.ts";
 export {
   createPostTasks,
+  type InProject,
+  type Memory,
+  type PostTaskArgs,
+  type PostTaskCallback,
   type PostTaskCallbacks,
   type PostTaskDecision,
   type PostTaskInput,
@@ -57,15 +44,18 @@ export type { ProjectCallbacks } from "./project.ts";
 export type * from "./store.ts";
 export { indexedDbStore } from "./stores/indexeddb.ts";
 export { memoryStore } from "./stores/memory.ts";
-export type { Boards } from "./supervisor/boards.ts";
+export type { BoardName, Boards } from "./supervisor/boards.ts";
+export type { Log } from "./supervisor/log.ts";
 export { type Plan as BoardPlan, type PlanBoardOptions, planBoard } from "./supervisor/plan.ts";
 export {
   createSupervisor,
+  type RunOptions,
   type Supervisor,
   type SupervisorOptions,
 } from "./supervisor/supervisor.ts";
 export {
   createWorkstreams,
+  type TurnRequest,
   type WorkstreamDecision,
   type WorkstreamOptions,
   type WorkstreamSummary,

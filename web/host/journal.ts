@@ -1,7 +1,8 @@
-import type { Policy, Replayed } from "../../pkg/types.js";
+import type { Input, JournalLine, Policy, Replayed } from "../../pkg/types.js";
 import { checkText, iterable, plain } from "./bounds.ts";
 import { Handle } from "./core.ts";
 import { checkPolicy } from "./decider.ts";
+import type { Decision } from "./decision.ts";
 import { fromStore } from "./records.ts";
 import type { Store } from "./store.ts";
 
@@ -16,6 +17,26 @@ export async function* exportJournal(store: Store, key: string): AsyncGenerator<
       yield text;
     }
     if (entries.length < PAGE) return;
+  }
+}
+
+/** A past decision, with its time and what it was about. */
+export type HistoryEntry<D> = D & { at: number; input: Input };
+
+/** The decisions in a record's journal, oldest first. The caller knows the record's kind. */
+export async function* historyOf<D extends Decision>(
+  store: Store,
+  key: string,
+): AsyncGenerator<HistoryEntry<D>> {
+  const id = key.slice(key.indexOf("/") + 1);
+  for await (const line of exportJournal(store, key)) {
+    const {
+      seq,
+      at,
+      input,
+      decision: { output, ...decision },
+    }: JournalLine = JSON.parse(line);
+    yield { id, seq, at, input, ...decision, ...output } as HistoryEntry<D>;
   }
 }
 

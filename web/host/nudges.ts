@@ -44,7 +44,15 @@ export interface Nudges extends Part<NudgeEvent, NudgeDecision> {
   state(id: string): Promise<NudgeState | undefined>;
 }
 
-/** Nudges alone, for a harness that runs its own turns. */
+/**
+ * Nudges alone, for a harness that runs its own turns.
+ *
+ * @example
+ * const nudges = await createNudges({ tasks: ({ id }) => myTasksOf(id) });
+ * await nudges.send("lead", { type: "attached" });
+ * const { wake } = await nudges.send("lead", { type: "idle", messages });
+ * if (wake) await nudges.wake("lead", ({ entries }) => mySend(entries.map(({ text }) => text)));
+ */
 export async function createNudges(options: NudgeOptions = {}): Promise<Nudges> {
   const { children, childCounts, nudgesEnabled, cooldownSeconds, toolVisible } = options;
   const callbacks = {

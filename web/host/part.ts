@@ -7,6 +7,8 @@ export interface Proposal<D> {
   /** Store this, and pass it to the next call. */
   state: string;
   decision: D;
+  /** The effects that wait for a `claim`, by their ids. */
+  ready: number[];
   /** When to call again with `{type: "tick"}`, if ever. */
   dueAt?: number;
 }
@@ -34,7 +36,12 @@ export function partOf<Event, D extends Decision>(driver: Driver<D>): Part<Event
     async decide(id, state, input) {
       const outcome = await driver.decider.decide(id, state, input);
       const decision = decisionOf<D>(id, outcome);
-      return { state: outcome.state ?? state ?? "", decision, dueAt: outcome.due[0]?.at };
+      return {
+        state: outcome.state ?? state ?? "",
+        decision,
+        ready: outcome.ready,
+        dueAt: outcome.due[0]?.at,
+      };
     },
     tick: () => driver.tick(),
     idle: () => driver.idle(),

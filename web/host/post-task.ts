@@ -2,6 +2,7 @@ import type {
   Checkpoint,
   DecisionAnswer,
   FinishedTask,
+  MemoryParts,
   ModelResult,
   PostTaskEvent,
   PostTaskOutput,
@@ -24,33 +25,35 @@ const PREFIX = "post_task/";
 
 export type PostTaskDecision = Decision<Checkpoint | "not_required", PostTaskOutput>;
 
-type Args<Type> = Omit<Extract<PostTaskWork, { type: Type }>, "type"> & Execution;
-type Callback<Type, Result = unknown> = (args: Args<Type>) => Awaitable<Result>;
-type InProject = { id: string; project?: string | null };
-type Memory = Record<string, unknown>;
+export type PostTaskArgs<Type> = Omit<Extract<PostTaskWork, { type: Type }>, "type"> & Execution;
+export type PostTaskCallback<Type, Returned = unknown> = (
+  args: PostTaskArgs<Type>,
+) => Awaitable<Returned>;
+export type InProject = { id: string; project?: string | null };
+export type Memory = MemoryParts & Record<string, unknown>;
 
 export interface PostTaskCallbacks {
   /** Send it exactly once, with the client's retries off. Throw the client's error as it is. */
-  callModel?: Callback<"call_model", ModelResult>;
+  callModel?: PostTaskCallback<"call_model", ModelResult>;
   /** Whether the model is available. It must cost nothing. */
-  probeModel?: Callback<"probe_model", boolean>;
+  probeModel?: PostTaskCallback<"probe_model", boolean>;
   /** Your own, by the names that they have in `post_task.stages`. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a stage with no return statement fits
-  stages?: Record<string, Callback<"run_stage", StageResult | undefined | void>>;
+  stages?: Record<string, PostTaskCallback<"run_stage", StageResult | undefined | void>>;
   /** Up to `limit` entries, after the first `offset`. */
   chat?(args: InProject & { offset: number; limit: number }): Awaitable<string[]>;
   /** For the reflection. A model chose the path. */
   readFile?(args: InProject & { path: string }): Awaitable<string | null>;
   readBacklog?(args: { id: string }): Awaitable<string | null>;
   /** Replaces the backlog if it is still `expected`, and says whether it is `text` now. */
-  writeBacklog?: Callback<"write_backlog", boolean>;
+  writeBacklog?: PostTaskCallback<"write_backlog", boolean>;
   /** This and the rest are free, and can be called again after a crash. */
-  propose?: Callback<"propose">;
-  deliverAnswer?: Callback<"deliver_answer">;
-  recordFacts?: Callback<"record_facts">;
-  persistRole?: Callback<"persist_role">;
-  taskDone?: Callback<"task_done">;
-  deleteMailbox?: Callback<"delete_mailbox">;
+  propose?: PostTaskCallback<"propose">;
+  deliverAnswer?: PostTaskCallback<"deliver_answer">;
+  recordFacts?: PostTaskCallback<"record_facts">;
+  persistRole?: PostTaskCallback<"persist_role">;
+  taskDone?: PostTaskCallback<"task_done">;
+  deleteMailbox?: PostTaskCallback<"delete_mailbox">;
 }
 
 export interface PostTaskOptions extends DriverOptions<PostTaskDecision>, PostTaskCallbacks {}
@@ -68,6 +71,8 @@ export interface PostTasks extends Omit<Part<PostTaskInput, PostTaskDecision>, "
   memory(scope: "global" | { project: string }): Promise<Memory>;
   /** Answers as HTTP would: 202 if the decision is accepted. */
   decideWait(id: string, decision: WaitDecision): Promise<DecisionAnswer>;
+  /** When to call `tick()` next, for a host that sets an alarm. Undefined while nothing is pending. */
+  nextDue(): Promise<number | undefined>;
 }
 
 export const postTaskKey = (id: string): string => `${PREFIX}${typeof id === "string" ? id : ""}`;
@@ -80,10 +85,8 @@ export const taskIdOf = (key: string): string => key.slice(PREFIX.length);
 export const postTaskState = async (store: Store, id: string) =>
   (await viewOf(store, "post_task", postTaskKey(id)))?.state;
 
-export function reflectionOf({ reflection: entry }: PostTaskState): string | undefined {
-  const { reflection } = Object(entry) as { reflection?: unknown };
-  return typeof reflection === "string" ? reflection : undefined;
-}
+export const reflectionOf = (state: PostTaskState): string | undefined =>
+  state.reflection?.reflection;
 
 /** Why the work is incomplete, if it is. */
 export async function shortfallOf(store: Store, id: string): Promise<string | undefined> {
@@ -91,7 +94,16 @@ export async function shortfallOf(store: Store, id: string): Promise<string | un
   return reasons.find(({ code }) => code === "post_task_degraded")?.message;
 }
 
-/** Post-task work alone. It looks for due work until `close` is called. */
+/**
+ * Post-task work alone. It looks for due work until `close` is called.
+ *
+ * @example
+ * const post_task = { model: "my-model" };
+ * const postTasks = await createPostTasks({ policy: { post_task }, callModel: openaiModel(post_task) });
+ * await postTasks.send("t1", { type: "task_finished", status: "failed", task: "Fix it.", answer: "No." });
+ * const { reflection } = await postTasks.settled("t1");
+ * await postTasks.close();
+ */
 export async function createPostTasks(options: PostTaskOptions = {}): Promise<PostTasks> {
   const { onDecision, onError } = options;
   const memoryAt = async (key: string): Promise<Memory> =>
@@ -156,6 +168,7 @@ export async function createPostTasks(options: PostTaskOptions = {}): Promise<Po
     },
     decideWait: async (id, decision) =>
       (await send(id, { type: "wait_decision", decision })).answer as DecisionAnswer,
+    nextDue: () => driver.nextDue(),
     tick: () => driver.tick(),
     idle: () => driver.idle(),
     close: () => driver.close(),
@@ -189,7 +202,7 @@ const unanswered = <A>(callback: ((args: A) => unknown) | undefined) =>
 
 function performersOf(options: PostTaskCallbacks): { performers: Performers; offers: Callbacks } {
   const { callModel, stages } = options;
-  const runStage = (args: Args<"run_stage">) => {
+  const runStage = (args: PostTaskArgs<"run_stage">) => {
     const stage = stages && Object.hasOwn(stages, args.stage) && stages[args.stage];
     if (!stage) throw new Error("the host has no such stage");
     return stage(args);

@@ -41,6 +41,13 @@ export interface ProjectCallbacks {
   mergeTrees?(args: { id: string; base: string; from: string; to: string }): Awaitable<string>;
 }
 
+let loadOutline: () => Awaitable<{ outline(html: string): Page }>;
+
+/** Each entry point says how the HTML parser is loaded, which in Node is on first use. */
+export function supplyOutline(load: typeof loadOutline): void {
+  loadOutline = load;
+}
+
 export function projectFacts(project: ProjectCallbacks): Callbacks {
   const { runCheck, readFile, exists, fingerprint, changes } = project;
   const { edits, scratchTree, missingTests, discover, passes, mergeTrees } = project;
@@ -58,7 +65,7 @@ export function projectFacts(project: ProjectCallbacks): Callbacks {
       return text && only ? text.split("\n").filter(wanted).join("\n") : text;
     },
     async pages({ id, paths }: { id: string; paths: string[] }) {
-      const { outline } = await import("./outline.ts");
+      const { outline } = await loadOutline();
       const pages: (Page | null)[] = [];
       for (const path of paths) {
         const html = await readFile({ id, path });

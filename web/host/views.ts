@@ -35,13 +35,16 @@ export const unreadable = (summary: Summary, cause: unknown): Summary => ({
 });
 
 /** A stored summary as it reads at `now`. */
-export function summaryAt(key: string, stored: string, now: number): Summary {
+export function summaryAt(key: string, stored: string, now: number): Summary & { id: string } {
+  const id = key.slice(key.indexOf("/") + 1);
   try {
-    return core(({ view_summary }) => view_summary(stored, now));
+    return { id, ...core(({ view_summary }) => view_summary(stored, now)) };
   } catch (error) {
     if (!isDamage(error)) throw error;
-    const title = key.slice(key.indexOf("/") + 1);
-    return unreadable({ key, title, dir: null, turns: 0, updated_at: now } as Summary, error);
+    return {
+      id,
+      ...unreadable({ key, title: id, dir: null, turns: 0, updated_at: now } as Summary, error),
+    };
   }
 }
 

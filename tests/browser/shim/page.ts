@@ -1,4 +1,4 @@
-import * as afterturn from "../../../web/host/index.ts";
+import * as afterturn from "../../../web/host/entry.ts";
 import { storeContract } from "../../../web/host/stores/contract.ts";
 
 const startWorker = () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });

@@ -1,4 +1,4 @@
-import { indexedDbStore } from "../../../web/host/index.ts";
+import { indexedDbStore } from "../../../web/host/entry.ts";
 import { recordRepair } from "../recording.ts";
 
 indexedDbStore().then(recordRepair).then(postMessage, reportError);

@@ -94,6 +94,26 @@ export const storeContract: { name: string; run(store: Store): Promise<void> }[]
     },
   },
   {
+    name: "long keys are kept whole",
+    async run(store) {
+      // An id has up to 256 bytes, after the name of its kind.
+      const keys = ["1", "2"].map((end) => `workstream/${"k".repeat(255)}${end}`);
+      for (const key of keys) {
+        const written = {
+          ...change({ state: key, due: [dueAt(NOW)] }),
+          entry: { seq: 1, text: key },
+        };
+        same("commit", await store.commit(key, 0, written), true);
+      }
+      for (const key of keys) {
+        same("load", await store.load(key), { version: 1, state: key });
+        same("journal", await store.journal(key, 0, 9), [{ seq: 1, text: key }]);
+      }
+      same("list", await listed(store, { prefix: "workstream/", limit: 1 }), keys);
+      same("due", (await store.due(["any"], NOW, 9)).map(({ key }) => key).sort(), keys);
+    },
+  },
+  {
     name: "keys that look alike are different records",
     async run(store) {
       const keys = ["a", "A", "a ", "\u00e9", "e\u0301", "1", "01", "__proto__"];

@@ -29,7 +29,7 @@ interface LedgerOptions extends PlanBoardOptions {
   unsaved?: LedgerEvent[];
 }
 
-export type Plan = Omit<BoardPlan, "found" | "baseline">;
+export type Plan = Omit<BoardPlan, "found" | "unseen" | "baseline">;
 
 /** Says what should be written to a board that holds `cards`. It stores and does nothing. */
 export const planBoard: (cards: Iterable<Card>, options?: PlanBoardOptions) => Promise<Plan> =

@@ -47,6 +47,14 @@ export interface Supervisor {
   run(options?: RunOptions): Promise<void>;
 }
 
+/**
+ * Moves the finished cards of your boards through review and repair.
+ *
+ * @example
+ * const settings = () => ({ auto_supervise: true });
+ * const supervisor = await createSupervisor({ boards, store, settings });
+ * await supervisor.run({ signal });
+ */
 export async function createSupervisor(options: SupervisorOptions): Promise<Supervisor> {
   const { boards, scope, ownBoard, dryRun, log = logToConsole } = options;
   const decider = await Decider.create({ kind: "ledger", callbacks: {} }, { clock: options.clock });

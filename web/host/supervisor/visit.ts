@@ -64,7 +64,10 @@ export class Visit {
       tried.add(action.key);
       try {
         const commented = await this.#apply(action);
-        if (commented) accepted.push(action.key);
+        if (commented && plan.unseen.includes(action.key)) {
+          await this.#note({ baseline: null, found: [action.key] });
+          tried.delete(action.key);
+        } else if (commented) accepted.push(action.key);
         if (action.card || (commented && action.action !== "spawn")) onApplied(action);
       } catch (error) {
         log(`action failed on board ${board}: ${action.key}: ${messageOf(error)}`, "fault");
@@ -135,7 +138,10 @@ export class Visit {
     return inTime(this.options.clock, call, this.#lease?.signal);
   }
 
-  #note({ baseline, found }: BoardPlan, { begun = [], failed = [] }: Progress = {}): Promise<void> {
+  #note(
+    { baseline, found }: Pick<BoardPlan, "baseline" | "found">,
+    { begun = [], failed = [] }: Progress = {},
+  ): Promise<void> {
     const isNews = baseline !== null || found.length + begun.length + failed.length > 0;
     const event = { baseline: baseline ?? undefined, found, begun, failed };
     return this.options.ledger.note(isNews ? event : undefined);

@@ -1,11 +1,11 @@
-import type { JournalLine, Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
-import { exportJournal } from "../../host/journal.ts";
+import type { Reason, ReasonCode, Verdict } from "../../../pkg/types.js";
+import { historyOf } from "../../host/journal.ts";
 import type { ChainRow } from "../../host/page-api.ts";
 import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.ts";
 import type { Store } from "../../host/store.ts";
 import { isUnreadable, viewOf } from "../../host/views.ts";
 import { causesOf } from "../../host/wording.ts";
-import type { WorkstreamSummary } from "../../host/workstreams.ts";
+import type { WorkstreamDecision, WorkstreamSummary } from "../../host/workstreams.ts";
 import { chainOf, chainRow } from "../runtime/board/chains.ts";
 import { noticeMerges } from "../runtime/board/merged.ts";
 import { chainReceipt } from "../runtime/board/receipt.ts";
@@ -38,15 +38,14 @@ import { asJson, idOf, time } from "./status.ts";
 const RECENT_DECISIONS = 8;
 
 /** The latest decisions worth showing, and the verdict on the last turn if there is one. */
-async function historyOf(store: Store, key: string) {
+async function latestOf(store: Store, key: string) {
   const recent: { at: number; reasons: Reason[] }[] = [];
   let verdict: Verdict | undefined;
-  for await (const line of exportJournal(store, key)) {
-    const { at, decision }: JournalLine = JSON.parse(line);
+  for await (const { at, ...decision } of historyOf<WorkstreamDecision>(store, key)) {
     const reasons = decision.reasons.filter(isNews);
     const has = (code: ReasonCode, among = reasons) => among.some((reason) => reason.code === code);
     if (has("turn_started")) verdict = undefined;
-    verdict = decision.output?.verdict ?? verdict;
+    verdict = decision.verdict ?? verdict;
     // A turn's end replaces its start in the list.
     if (has("turn_ended") && has("turn_started", recent.at(-1)?.reasons ?? [])) recent.pop();
     if (reasons.length > 0 && recent.push({ at, reasons }) > RECENT_DECISIONS) recent.shift();
@@ -152,7 +151,7 @@ export function why(id: string, options: WhyOptions): Promise<number> {
       console.log(inMarkdown(receipt));
       return EXIT.ok;
     }
-    const { verdict, recent } = await historyOf(store, summary.key);
+    const { verdict, recent } = await latestOf(store, summary.key);
     const post_task = await postTaskOf(store, summary.key);
     if (json) {
       printJson({ ...asJson(summary), receipt, verdict, recent, post_task });

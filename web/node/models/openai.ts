@@ -45,8 +45,8 @@ export function openaiModel(settings: PostTaskPolicy = {}): CallModel {
     const request = {
       ...settings.request,
       model: route.model,
-      messages: redactJson(messages) as OpenAI.ChatCompletionMessageParam[],
-      tools: tools.length > 0 ? (tools as OpenAI.ChatCompletionTool[]) : undefined,
+      messages: redactJson(messages),
+      tools: tools.length > 0 ? tools : undefined,
       [limit]: max_output_tokens,
     };
     // The client's own timeout ends with the headers, and a body can stall too.

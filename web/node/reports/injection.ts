@@ -4,16 +4,15 @@
 // themselves, because some task runners pass on NODE_OPTIONS but no variable of ours.
 import { copyFile, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { messageOf } from "../../host/errors.ts";
+import { packageFile } from "../runtime/package.ts";
 import { bunOptions, readBunReport } from "./bun.ts";
 import { checkReportSize, isMissing, type Run, settingsText } from "./files.ts";
 import { PYTEST_XML, preparePytest, readPytestXml } from "./pytest.ts";
 import type { RawResult, Reading } from "./result.ts";
 import { selectionOf } from "./select.ts";
 
-/** The same folder from this source, from its compiled form and from the hook's bundle. */
-const INJECTED = fileURLToPath(new URL("../../../dist/node/reports/injected", import.meta.url));
+const INJECTED = packageFile("dist/node/reports/injected");
 /** A default that our value would displace, or a sandbox in which Node could not read the preload. */
 const RESISTS_PRELOAD = /NODE_OPTIONS *\?=|\{NODE_OPTIONS:?[-=][^}]|--(experimental-)?permission\b/;
 const UNFINISHED = "the runner ended before it was complete";

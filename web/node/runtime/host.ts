@@ -70,7 +70,7 @@ export async function openHost(options: HostOptions): Promise<Host> {
   const decider = await workstreamDecider(options);
   return new Driver(
     decider,
-    { store, endProcess, onDecision, onError },
+    { store, endProcess, onDecision, onError, trustsCallbacks: true },
     performers,
     options.inBackground,
   );

@@ -1,4 +1,5 @@
 import type { Summary, WorkstreamStatus } from "../../../pkg/types.js";
+import { changesOf, oneAtATime } from "../../host/changes.ts";
 import { isDamage } from "../../host/errors.ts";
 import type { Overview, OverviewQuery, WorkstreamRow } from "../../host/page-api.ts";
 import { summaryAt, unreadable, withDamageSeen } from "../../host/views.ts";
@@ -6,7 +7,6 @@ import { PRUNE_KEY } from "../runtime/prune.ts";
 import { keyOf } from "../runtime/store.ts";
 import { withLiveDriverSeen } from "../runtime/summaries.ts";
 import { STATUSES } from "../terminal/wording.ts";
-import { changesOf } from "./changes.ts";
 import { nowAt, type ServerContext } from "./context.ts";
 
 const PREFIX = keyOf("");
@@ -34,18 +34,13 @@ export class Overviews {
   readonly #timed = new Map<string, { stored: string; due_at: number; wasInspected?: boolean }>();
   #recent: string[] = [];
   #mark?: string;
-  #queue: Promise<unknown> = Promise.resolve();
   /** How many changes have been seen. */
   version = 0;
 
   constructor(private readonly context: ServerContext) {}
 
   /** Resolves once all that was committed before the call is here. */
-  refresh(): Promise<void> {
-    const refreshed = this.#queue.then(() => this.#catchUp());
-    this.#queue = refreshed.catch(() => {});
-    return refreshed;
-  }
+  readonly refresh = oneAtATime(() => this.#catchUp());
 
   /** The keys of the records, of any kind, that changed after `version`. Null if it is too old. */
   changedSince(version: number): string[] | null {

@@ -3,7 +3,7 @@ import { Hono } from "hono";
 import { streamText } from "hono/streaming";
 import { z } from "zod";
 import type { JournalLine } from "../../../pkg/types.js";
-import { exportJournal } from "../../host/journal.ts";
+import { exportJournal, historyOf } from "../../host/journal.ts";
 import type { JournalPage, PostTaskView, WorkstreamView } from "../../host/page-api.ts";
 import { postTaskState, reflectionOf, shortfallOf } from "../../host/post-task.ts";
 import { fromStore } from "../../host/records.ts";
@@ -76,7 +76,10 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
     })
     .get("/workstreams/:id", async (c) => {
       const summary = await requireWorkstream(context, c.req.param("id"));
-      const view: WorkstreamView = { ...rowOf(summary), ...(await historyOf(store, summary.key)) };
+      const view: WorkstreamView = {
+        ...rowOf(summary),
+        ...(await postTasksOf(store, summary.key)),
+      };
       return c.json(view);
     })
     .get("/workstreams/:id/journal", async (c) => {
@@ -126,13 +129,12 @@ export function pageRoutes(context: ServerContext, closing: AbortSignal): Hono {
 }
 
 /** The journal says which tasks a workstream has handed over. */
-async function historyOf(store: Store, key: string) {
+async function postTasksOf(store: Store, key: string) {
   const ids = new Set<string>();
   let seq = 0;
-  for await (const line of exportJournal(store, key)) {
-    const entry: JournalLine = JSON.parse(line);
+  for await (const entry of historyOf(store, key)) {
     seq = entry.seq;
-    for (const { work } of entry.decision.effects) {
+    for (const { work } of entry.effects) {
       if (work.type === "post_task") ids.add(work.task_id);
     }
   }

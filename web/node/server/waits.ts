@@ -1,9 +1,9 @@
 import type { PostTaskState, Summary } from "../../../pkg/types.js";
+import { changesOf } from "../../host/changes.ts";
 import type { WaitRow } from "../../host/page-api.ts";
 import { postTaskKey, postTaskState, taskIdOf } from "../../host/post-task.ts";
 import { damageOf, summaryAt } from "../../host/views.ts";
 import { commitEvent } from "../runtime/commit.ts";
-import { changesOf } from "./changes.ts";
 import { nowAt, outsider, type ServerContext } from "./context.ts";
 import { findWorkstream, Refusal } from "./requests.ts";
 

@@ -1,11 +1,11 @@
 // A wake is a turn that a harness has yet to acknowledge. It is kept in its workstream's record, so
 // it outlasts any process.
 import type { Turn } from "../../../pkg/types.js";
+import { changesOf } from "../../host/changes.ts";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { keyOf } from "../runtime/store.ts";
-import { changesOf } from "./changes.ts";
 import { logError } from "./context.ts";
 
 export type Wake = Turn & { workstream: string };

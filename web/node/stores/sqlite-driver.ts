@@ -1,7 +1,7 @@
 // SQLite through `node:sqlite` where the runtime has it, and otherwise through `better-sqlite3`.
 // This is the part of their interfaces that is the same, and both read and write the same files.
-import { createRequire } from "node:module";
 import { messageOf } from "../../host/errors.ts";
+import { packageRequire } from "../runtime/package.ts";
 
 export interface Statement<Row> {
   get(...values: unknown[]): Row | undefined;
@@ -77,10 +77,12 @@ function builtIn(): Open | undefined {
 }
 
 function betterSqlite3(): Open {
-  const load = createRequire(import.meta.url);
   try {
-    const Sqlite: Driver<{ readonly: boolean; nativeBinding: string }> = load("better-sqlite3");
-    const nativeBinding = load.resolve("better-sqlite3/build/Release/better_sqlite3.node");
+    const Sqlite: Driver<{ readonly: boolean; nativeBinding: string }> =
+      packageRequire("better-sqlite3");
+    const nativeBinding = packageRequire.resolve(
+      "better-sqlite3/build/Release/better_sqlite3.node",
+    );
     return (path, readonly) => new Sqlite(path, { readonly, nativeBinding });
   } catch (cause) {
     throw new Error(`${NO_DRIVER} (${messageOf(cause).replace(/\n.*/s, "")})`, { cause });

@@ -1,6 +1,6 @@
 // Loads tree-sitter and each grammar on first use, and copies its trees to plain nodes.
-import { createRequire } from "node:module";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
+import { packageRequire } from "../runtime/package.ts";
 import { type Node, STRINGS, words } from "./node.ts";
 
 const PACKAGE = "@vscode/tree-sitter-wasm";
@@ -21,11 +21,12 @@ const grammars = new Map<string, Promise<Grammar>>();
 
 async function load(name: string): Promise<Grammar> {
   // `import` cannot see the names that this package exports.
-  const require = createRequire(import.meta.url);
-  const { Language, Parser }: typeof TreeSitter = require(PACKAGE);
+  const { Language, Parser }: typeof TreeSitter = packageRequire(PACKAGE);
   runtime ??= Parser.init();
   await runtime;
-  const language = await Language.load(require.resolve(`${PACKAGE}/wasm/tree-sitter-${name}.wasm`));
+  const language = await Language.load(
+    packageRequire.resolve(`${PACKAGE}/wasm/tree-sitter-${name}.wasm`),
+  );
   const named = Array.from(language.types, (_, id) => language.nodeTypeIsNamed(id));
   return { parser: new Parser().setLanguage(language), language, named };
 }

@@ -19,7 +19,7 @@ export async function chainDriver(dir: string, options: PerformerOptions, hasWor
   );
   return new Driver<ChainDecision>(
     decider,
-    { store, onError, endProcess: endProcessGroup },
+    { store, onError, endProcess: endProcessGroup, trustsCallbacks: true },
     chainPerformers(dir, options),
     false,
     (key, status) => hasWorkers || (status !== "working" && key !== boardKeyOf(dir)),

@@ -1,0 +1,4 @@
+// `afterturn/ai-sdk` outside Node.
+import "./entry.ts";
+
+export * from "./ai-sdk.ts";
