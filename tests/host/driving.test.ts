@@ -202,6 +202,27 @@ describe("a host that is alive", () => {
     expect(await holder.settled("a")).toMatchObject({ status: "done", turns: 1 });
   });
 
+  test("keeps its turn when the store stalls between a renewal and a tick", async () => {
+    const [store, clock] = [memoryStore(), virtualClock()];
+    let stallsAt = Infinity;
+    const load = async (key) => {
+      if (clock.now() >= stallsAt) {
+        stallsAt = Infinity;
+        await new Promise((resume) => clock.schedule(resume, 16_000));
+      }
+      return store.load(key);
+    };
+    // A poll that was answered late can name a record that is no longer due.
+    const due = () => [{ key: "workstream/a", at: 0 }];
+    const one = await host({ ...store, load, due }, clock);
+    await one.send("a", ASK);
+    await settle();
+    stallsAt = clock.now();
+    await clock.advance(40_000);
+    one.turns[0].answer(DONE);
+    expect(await one.settled("a")).toMatchObject({ status: "done", turns: 1 });
+  });
+
   test("does what is due at the first tick() after its clock has jumped", async () => {
     const clock = sleepyClock();
     const turn = vi.fn().mockRejectedValueOnce(new Error("crashed")).mockReturnValue(DONE);

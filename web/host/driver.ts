@@ -218,11 +218,15 @@ export class Driver<D extends Decision> {
     try {
       const jobs = () => this.#jobs.get(id) ?? [];
       await Promise.all(jobs().map((job) => this.#keepLease(id, job)));
-      const mayLapse = (job: Job) => job.attempt === 0 || this.#leaseAge(job) >= 2 * RENEW_MS;
-      if (jobs().some(mayLapse)) return;
-      await this.#submit(id, { type: "tick" }, inGrace ? refuseExpiry : undefined);
+      if (jobs().some((job) => job.attempt === 0)) return;
+      // A stall or a sleep can come between the renewals and the tick, so its outcome is vetted.
+      const isSpared = (effect: number) =>
+        inGrace || jobs().some((job) => job.effect === effect && !job.abort.signal.aborted);
+      await this.#submit(id, { type: "tick" }, (outcome) => {
+        if (expiredBy(outcome).some(isSpared)) throw new LeaseSpared();
+      });
     } catch (error) {
-      if (error instanceof LeaseInGrace) return;
+      if (error instanceof LeaseSpared) return;
       // An outage is no fault of this record's, and may end at any moment.
       if (!hasCode(error, "store_failed")) this.#skippedAt.set(id, this.#clock.now());
       this.report(error, id);
@@ -387,17 +391,20 @@ export class Driver<D extends Decision> {
   report(error: unknown, id?: string): void {
     // Someone else has the work, or it is no longer wanted: nothing went wrong.
     if (hasCode(error, "stale")) return;
-    if (this.options.onError) this.options.onError(error, id);
-    else console.error("afterturn:", id ?? "", error);
+    try {
+      if (!this.options.onError) throw error;
+      this.options.onError(error, id);
+    } catch (unheard) {
+      console.error("afterturn:", id ?? "", unheard);
+    }
   }
 }
 
-class LeaseInGrace extends Error {}
+/** Drops a tick that would expire a lease whose holder is, or may be, about to renew it. */
+class LeaseSpared extends Error {}
 
-/** This host's own leases have just been renewed, so any that a tick expires is someone else's. */
-function refuseExpiry({ entry }: Outcome): void {
-  if (entry && (JSON.parse(entry) as JournalLine).expired.length > 0) throw new LeaseInGrace();
-}
+const expiredBy = ({ entry }: Outcome): number[] =>
+  entry ? (JSON.parse(entry) as JournalLine).expired : [];
 
 /** Stops waiting for a callback that ignores its signal. It takes real time, whatever the host's clock. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
