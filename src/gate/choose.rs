@@ -30,13 +30,16 @@ impl Judge<'_, '_> {
         })
     }
 
-    /// There are checks, but the host gives neither fingerprints nor tools, so anything may have changed.
+    /// The host gives fingerprints, or has shown that it reports edits.
+    pub(super) fn sees_changes(&self) -> bool {
+        self.cx.facts.offers(Fingerprint::NAME) || self.gate.definition.has_mutations()
+    }
+
+    /// There are checks, but the host reports no tool at all, so anything may have changed.
     pub(super) fn is_blind(&self) -> bool {
-        let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
-        let has_eyes = self.cx.facts.offers(Fingerprint::NAME)
-            || run_state.has_seen_tools
-            || definition.has_mutations();
-        !has_eyes && !definition.verification_commands.is_empty()
+        !self.sees_changes()
+            && !self.gate.run_state.has_seen_tools
+            && !self.gate.definition.verification_commands.is_empty()
     }
 
     /// Whatever has changed is a person's doing, so the work tree need not even be read.

@@ -84,7 +84,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
         let definition = &self.gate.definition;
         let unchanged = definition.last_verification_result == Some(VerificationStatus::Failed)
             && definition.last_verification_signature == signature
-            && !self.is_blind();
+            && self.sees_changes();
         self.gate.run_state.was_unchanged = unchanged;
         let mut kept = Vec::new();
         if unchanged && !definition.evidence.iter().any(Evidence::may_pass_unchanged) {

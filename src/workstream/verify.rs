@@ -5,7 +5,7 @@ use super::WorkstreamReason::*;
 use super::outstanding::needs_user;
 use super::state::{Phase, Pinning};
 use crate::gate::{GateReason, Judge, Ruling, Settings, Task, Verdict};
-use crate::machine::Halt;
+use crate::machine::{Halt, failed_read};
 use crate::nudge::{TaskList, TaskRow, TaskStatus};
 
 impl Flow<'_, '_> {
@@ -26,7 +26,8 @@ impl Flow<'_, '_> {
         }
         let mut judge = Judge::new(&mut self.ws.gate, &settings, self.cx);
         match pinning {
-            Pinning::Repin => judge.repin(is_as_shown)?,
+            Pinning::Repin if has_gate => judge.repin(is_as_shown)?,
+            Pinning::Repin => {}
             _ if is_hooked => judge.begin_under_way(task)?,
             _ if has_gate => judge.begin(task)?,
             _ => judge.begin_unchecked(task.task)?,
@@ -76,6 +77,13 @@ impl Flow<'_, '_> {
 
     pub(super) fn consult_gate(&mut self, tasks: &TaskList) -> Result<(), Halt> {
         if !self.has_gate() && !tasks.has_open() {
+            // Another host of the store began the task, and may yet finish it.
+            if !self.ws.gate.definition.verification_commands.is_empty() {
+                return Err(failed_read(
+                    "checks",
+                    "the task has some, but this host has no runCheck",
+                ));
+            }
             if needs_user(tasks) {
                 return self.hold_for_task(tasks);
             }

@@ -91,11 +91,8 @@ test.each([
   ["text", "BLOCKED: why?", []],
   ["a getter", new Answer(), []],
   ["an extra key with a cycle", cycle, [/^raw: ignored/]],
-  [
-    "a provider's word for the stop",
-    { text: "BLOCKED: why?", stop: "end_turn" },
-    [/^stop: .*completed/],
-  ],
+  ["a provider's word for the stop", { text: "BLOCKED: why?", stop: "end_turn" }, []],
+  ["content blocks", { text: [{ type: "thinking" }, { type: "text", text: "BLOCKED: why?" }] }, []],
   ["tool calls as objects", { text: "BLOCKED: why?", tool_calls: [{ name: "ls", args: {} }] }, []],
   ["usage that is a number", { text: "BLOCKED: why?", usage: 9 }, [/^usage: /]],
 ])("a turn that returns %s is heard once", async (_, result, errors) => {
@@ -179,7 +176,6 @@ test.each([undefined, "always"])(
 test.each([
   ["it ends", (here) => here.send("a", { type: "turn_ended", text: "Done." })],
   ["its time is up", (here) => here.clock.advance(60_000)],
-  ["its host closes", (here) => here.close()],
   [
     "another host cancels it",
     async (here, store) => {
@@ -252,4 +248,103 @@ test("list, history and subscribe show every host's work, and each change once",
   await here.send("a", ASK);
   await here.clock.advance(1_000);
   expect(heard).toHaveLength(2);
+});
+
+test.each([{ text: "Done.", stop: "rate_limit" }, { content: "BLOCKED: no key" }, true])(
+  "a turn that returns %o is neither done nor paid for again",
+  async (result) => {
+    const here = await asked({ turn: () => result });
+    await here.clock.advance(60_000);
+    expect([await here.status(), here.turn.mock.calls.length]).toEqual(["needs_human", 1]);
+    expect(here.errors()).toHaveLength(1);
+  },
+);
+
+test.each([{ error: "hang up" }, new Error("hang up")])(
+  "a turn that returns %o has crashed",
+  async (result) => {
+    expect(await (await asked({ turn: () => result })).status()).toBe("waiting");
+  },
+);
+
+test.each([{ exitCode: 0, signal: undefined }, undefined])(
+  "a check's result of %o is the host's mistake",
+  async (result) => {
+    const here = await asked({ policy: CHECKED, runCheck: () => result });
+    await here.clock.advance(100_000);
+    expect([await here.status(), here.turn.mock.calls.length]).toEqual(["needs_human", 1]);
+    expect(here.errors()[0]).toMatch(/must return exit_code/);
+  },
+);
+
+test("checks with no runCheck are reported", async () => {
+  expect((await asked({ policy: CHECKED })).errors()).toEqual([
+    expect.stringMatching(/no runCheck/),
+  ]);
+});
+
+test("a host with no runCheck does not finish a task that has checks", async () => {
+  const store = memoryStore();
+  const first = await asked({ store, policy: CHECKED, runCheck: () => FAIL, turn: never });
+  await first.close();
+  const clock = manualClock();
+  const second = await openWorkstreams({ store, clock, turn: () => "Done." });
+  await clock.advance(200_000);
+  const { status, reasons } = await second.summary("a");
+  expect([status, reasons.at(-1).message]).toEqual([
+    "needs_human",
+    expect.stringMatching(/runCheck/),
+  ]);
+});
+
+test.each([{ tokenUsage: { promptTokens: 500 } }, { inputTokens: { total: 500, cached: 1 } }])(
+  "usage of %j counts",
+  async (usage) => {
+    const policy = { ...CHECKED, workstream: { max_tokens: 100 } };
+    const here = await asked({
+      policy,
+      runCheck: () => FAIL,
+      turn: () => ({ text: "Done.", usage }),
+    });
+    await here.clock.advance(60_000);
+    expect([await here.status(), here.turn.mock.calls.length]).toEqual(["needs_human", 1]);
+  },
+);
+
+test("an onError that throws costs no turn", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  const onError = (error) => {
+    throw error;
+  };
+  const here = await asked({ onError, turn: () => ({ text: "Done.", extra: 1 }) });
+  expect([await here.status(), logged.mock.calls.length]).toEqual(["done", 1]);
+  logged.mockRestore();
+});
+
+test("a turn that was taken over outlives close, and its end is stored", async () => {
+  const here = await asked({ turn: () => {} });
+  await here.close();
+  expect(here.turn.mock.calls[0][0].signal.aborted).toBe(false);
+  expect((await here.send("a", { type: "turn_ended", text: "Done." })).status).toBe("done");
+});
+
+test("a notify that hangs is tried again", async () => {
+  const notify = vi.fn().mockImplementationOnce(never);
+  const policy = { notify: [{ url: "https://person.example/" }] };
+  const here = await asked({ policy, notify, turn: () => "BLOCKED: no key" });
+  await here.clock.advance(30_000);
+  expect(notify.mock.calls.map(([{ signal }]) => signal.aborted)).toEqual([
+    true,
+    expect.any(Boolean),
+  ]);
+});
+
+test("checks that always run see a fix, when only reads are reported", async () => {
+  const runCheck = vi.fn().mockReturnValueOnce(FAIL).mockReturnValue(PASS);
+  const policy = { checks: ["pytest"], gate: { baseline: false, when: "always" } };
+  const gate = await openGate({ policy, runCheck });
+  await gate.send("a", TASK);
+  await gate.send("a", { type: "tool_used", kind: "read" });
+  await gate.claim("a", "Done.");
+  expect((await gate.claim("a", "Done.")).result).toBe("accept");
 });

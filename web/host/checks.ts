@@ -11,7 +11,7 @@ import type {
   TestReport,
 } from "../../pkg/types.js";
 import { checkText, plain, reading } from "./bounds.ts";
-import { after, type Clock, systemClock } from "./clock.ts";
+import { type Clock, systemClock, within } from "./clock.ts";
 import { Handle, loadCore } from "./core.ts";
 import type { Execution, Performers } from "./driver.ts";
 import { messageOf } from "./errors.ts";
@@ -129,21 +129,14 @@ export const checkPerformers = ({ runCheck, ...rest }: Partial<Runner>): Perform
 const inTime =
   (runCheck: RunCheck, clock: Clock = systemClock): RunCheck =>
   (run) =>
-    new Promise((resolve, reject) => {
-      const late = new AbortController();
-      const cancel = after(clock, run.check.timeout_seconds * 1000 + TIMEOUT_GRACE_MS, () => {
-        resolve({ timed_out: true });
-        late.abort();
-      });
-      run.signal.addEventListener("abort", cancel);
-      const write: Write = (...args) => void (late.signal.aborted || run.write(...args));
-      const signal = AbortSignal.any([run.signal, late.signal]);
-      (async () => runCheck({ ...run, signal, write }))()
-        .then(resolve, reject)
-        .finally(() => {
-          run.signal.removeEventListener("abort", cancel);
-          cancel();
-        });
+    within<CheckResult>(clock, run.check.timeout_seconds * 1000 + TIMEOUT_GRACE_MS, run.signal, {
+      work: (signal) =>
+        runCheck({
+          ...run,
+          signal,
+          write: (...args) => void (signal.aborted || run.write(...args)),
+        }),
+      late: () => ({ timed_out: true }),
     });
 
 /** The work tree as it is, for a check that may rewrite files. */
@@ -186,7 +179,9 @@ export async function runChecks(
     const reading = await readCheck(check, async (write) => {
       const where = scratch && { scratch };
       result = await runner.runCheck({ ...execution, check, purpose, write, ...where });
-      return result;
+      // A result in another spelling would read as a check that was killed, and blame the agent.
+      if ("exit_code" in Object(result) || result?.signal || result?.timed_out) return result;
+      throw new Error("runCheck must return exit_code, signal or timed_out");
     });
     if (!scratch || !spec) return reading;
     const { doubt, lacks_output } = scratch;

@@ -24,3 +24,26 @@ export function after(clock: Clock, delayMs: number, callback: () => void): () =
   const delay = Math.min(delayMs, LONGEST_TIMER_MS);
   return clock.schedule?.(callback, delay) ?? systemClock.schedule(callback, delay);
 }
+
+/** Aborts work that is past its time, and answers with `late` in its place even if it goes on. */
+export function within<T>(
+  clock: Clock,
+  limitMs: number,
+  signal: AbortSignal,
+  { work, late }: { work(signal: AbortSignal): T | Promise<T>; late(): T | Promise<T> },
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const overdue = new AbortController();
+    const cancel = after(clock, limitMs, () => {
+      resolve(late());
+      overdue.abort();
+    });
+    signal.addEventListener("abort", cancel);
+    (async () => work(AbortSignal.any([signal, overdue.signal])))()
+      .then(resolve, reject)
+      .finally(() => {
+        signal.removeEventListener("abort", cancel);
+        cancel();
+      });
+  });
+}

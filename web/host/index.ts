@@ -53,6 +53,7 @@ export {
   type Supervisor,
   type SupervisorOptions,
 } from "./supervisor/supervisor.ts";
+export type { TurnResult } from "./turn-result.ts";
 export {
   createWorkstreams,
   type TurnRequest,

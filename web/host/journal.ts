@@ -21,13 +21,16 @@ export async function* exportJournal(store: Store, key: string): AsyncGenerator<
 }
 
 /** A past decision, with its time and what it was about. */
-export type HistoryEntry<D> = D & { at: number; input: Input };
+export type HistoryEntry<D, Event = unknown> = D & {
+  at: number;
+  input: Exclude<Input, { type: "event" }> | (Extract<Input, { type: "event" }> & { event: Event });
+};
 
 /** The decisions in a record's journal, oldest first. The caller knows the record's kind. */
-export async function* historyOf<D extends Decision>(
+export async function* historyOf<D extends Decision, Event = unknown>(
   store: Store,
   key: string,
-): AsyncGenerator<HistoryEntry<D>> {
+): AsyncGenerator<HistoryEntry<D, Event>> {
   const id = key.slice(key.indexOf("/") + 1);
   for await (const line of exportJournal(store, key)) {
     const {
@@ -36,7 +39,7 @@ export async function* historyOf<D extends Decision>(
       input,
       decision: { output, ...decision },
     }: JournalLine = JSON.parse(line);
-    yield { id, seq, at, input, ...decision, ...output } as HistoryEntry<D>;
+    yield { id, seq, at, input, ...decision, ...output } as HistoryEntry<D, Event>;
   }
 }
 

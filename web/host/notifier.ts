@@ -1,5 +1,6 @@
 // Sends the notifications that records of any kind have left at one place.
 import type { Notification, NotifyTarget } from "../../pkg/types.js";
+import { within } from "./clock.ts";
 import { Decider } from "./decider.ts";
 import type { Decision } from "./decision.ts";
 import { Driver, type DriverOptions } from "./driver.ts";
@@ -11,6 +12,9 @@ export type Notify = (args: {
   notification: Notification;
   signal: AbortSignal;
 }) => Awaitable<unknown>;
+
+/** A little longer than the built-in senders allow themselves. */
+const LONGEST_TRY_MS = 25_000;
 
 let supplied: Notify | undefined;
 
@@ -32,7 +36,10 @@ export async function openNotifier(place: string, notify: Notify, options: Optio
     { place, clock: options.clock },
   );
   return new Driver<Decision>(decider, options, {
-    notify: async ({ target, message }, { signal }) =>
-      void (await notify({ target, notification: message, signal })),
+    notify: async ({ target, message }, execution) =>
+      void (await within(decider.clock, LONGEST_TRY_MS, execution.signal, {
+        work: (signal) => notify({ target, notification: message, signal }),
+        late: () => Promise.reject(new Error("notify did not return")),
+      })),
   });
 }

@@ -36,9 +36,5 @@ export function openTurns<D extends Decision>(driver: Driver<D>) {
       open.set(id, { turn, abort });
       abortIfOver(id).catch((error) => driver.report(error, id));
     },
-    abortAll(): void {
-      for (const { abort } of open.values()) abort.abort();
-      open.clear();
-    },
   };
 }

@@ -1,5 +1,5 @@
-// What a host's `turn` returned, as the core takes it. The turn has been paid for, so nothing in its
-// result may make it count as crashed: what is clear is kept, and the rest is reported.
+// What a host's `turn` returned, as the core takes it. The turn has been paid for, so a slip in its
+// result must not make it count as crashed: what is clear is kept, and the rest is reported.
 import type { StopReason, TurnEnd } from "../../pkg/types.js";
 import { AfterturnError, messageOf } from "./errors.ts";
 
@@ -16,6 +16,15 @@ const STOPS: StopReason[] = [
   "crashed",
   "refused",
 ];
+
+/** What providers call a turn that ran to its end. */
+const FINISHED = ["stop", "end_turn", "stop_sequence", "done", "ok", "success", "complete"];
+
+/** The turn may have failed, so neither is the work done nor is a second turn paid for. */
+const UNCLEAR: TurnEnd = { stop: "refused", error: "what turn returned does not say how it ended" };
+
+/** How a turn ended. `usage` may be a framework's own object, whose counters are taken. */
+export type TurnResult = Omit<TurnEnd, "usage"> & { usage?: object };
 
 /** Gives undefined for a value that makes no sense in the field. */
 type Reader<T> = [expected: string, read: (value: unknown) => T | undefined];
@@ -42,26 +51,35 @@ const whole: Reader<number> = [
     typeof value === "number" && value >= 0 ? Math.min(Math.ceil(value), LARGEST_U32) : undefined,
 ];
 
+/** Takes a message's content blocks too. */
+function textOf(value: unknown): string | undefined {
+  if (!Array.isArray(value)) return typeof value === "string" ? value : undefined;
+  return value.flatMap((block) => (typeof block?.text === "string" ? [block.text] : [])).join("\n");
+}
+
+/** A breakdown of tokens is no counter, unless it has a total. LangChain may wrap them all. */
+function countersOf(value: unknown): Record<string, number> | undefined {
+  if (!isObject(value)) return undefined;
+  const given = Object.entries(isObject(value.tokenUsage) ? value.tokenUsage : value);
+  const counters = given.flatMap(([name, part]): [string, number][] => {
+    const total = isObject(part) ? part.total : part;
+    const count = typeof total === "string" && total.trim() ? Number(total) : total;
+    return typeof count === "number" && Number.isFinite(count) ? [[name, count]] : [];
+  });
+  const isUnread =
+    counters.length === 0 && given.some(([, part]) => part !== undefined && part !== null);
+  return isUnread ? undefined : Object.fromEntries(counters);
+}
+
 const FIELDS: { [Key in keyof TurnEnd]-?: Reader<TurnEnd[Key]> } = {
-  text: [
-    "text",
-    (value) => (typeof value === "string" ? value.slice(-TEXT_CHARACTERS) : undefined),
-  ],
-  stop: [STOPS.join(", "), (value) => STOPS.find((stop) => stop === value)],
-  error: ["text", messageOf],
-  // A framework's breakdown of its tokens is no counter.
-  usage: [
-    "counters by name",
+  text: ["text", (value) => textOf(value)?.slice(-TEXT_CHARACTERS)],
+  stop: [
+    STOPS.join(", "),
     (value) =>
-      isObject(value)
-        ? Object.fromEntries(
-            Object.entries(value).flatMap(([name, given]) => {
-              const count = typeof given === "string" && given.trim() ? Number(given) : given;
-              return typeof count === "number" && Number.isFinite(count) ? [[name, count]] : [];
-            }),
-          )
-        : undefined,
+      FINISHED.some((word) => word === value) ? "completed" : STOPS.find((stop) => stop === value),
   ],
+  error: ["text", messageOf],
+  usage: ["counters by name", countersOf],
   tool_calls: names,
   denied_tools: names,
   retry_after_seconds: whole,
@@ -77,10 +95,11 @@ export function turnEndOf(given: unknown, report: (error: AfterturnError) => voi
         hint: `ignored in what turn returned: ${hint}`,
       }),
     );
+  if (given instanceof Error) return { stop: "crashed", error: messageOf(given) };
   const result = typeof given === "string" ? { text: given } : given;
   if (!isObject(result)) {
     ignore("", "expected an object, such as {text}");
-    return {};
+    return UNCLEAR;
   }
   const end: Record<string, unknown> = {};
   for (const [key, [expected, read]] of Object.entries(FIELDS)) {
@@ -95,5 +114,7 @@ export function turnEndOf(given: unknown, report: (error: AfterturnError) => voi
   const unknown = Object.keys(result).filter((key) => !Object.hasOwn(FIELDS, key));
   if (unknown.length > 0)
     ignore(unknown.join(", "), `the keys are ${Object.keys(FIELDS).join(", ")}`);
-  return end;
+  const isUnclear = "stop" in end ? !end.stop : unknown.length > 0 && !("text" in end || end.error);
+  if (isUnclear) return { ...end, ...UNCLEAR };
+  return end.error && !end.stop && !end.text ? { ...end, stop: "crashed" } : end;
 }

@@ -22,7 +22,7 @@ import type { PostTasks } from "./post-task.ts";
 import { type ProjectCallbacks, projectFacts } from "./project.ts";
 import type { Awaitable } from "./store.ts";
 import { subscribe } from "./subscription.ts";
-import { turnEndOf } from "./turn-result.ts";
+import { type TurnResult, turnEndOf } from "./turn-result.ts";
 import { summariesOf, summaryOf } from "./views.ts";
 
 export type WorkstreamDecision = Decision<
@@ -48,7 +48,7 @@ export interface WorkstreamOptions
    * `turn_ended` later. Throwing counts as a crash.
    */
   // biome-ignore lint/suspicious/noConfusingVoidType: a callback with no return statement fits
-  turn(turn: TurnRequest): Awaitable<TurnEnd | string | undefined | void>;
+  turn(turn: TurnRequest): Awaitable<TurnResult | string | undefined | void>;
   agent?: Pick<HostTraits, "forgetful" | "cwd">;
   /** Gets each task that is done or has failed, if the policy has `post_task.model`. */
   postTasks?: Pick<PostTasks, "send">;
@@ -68,7 +68,7 @@ export interface Workstreams extends Part<WorkstreamEvent, WorkstreamDecision> {
    */
   subscribe(listener: (summary: WorkstreamSummary) => unknown): () => void;
   /** The decisions that its journal still holds, oldest first. */
-  history(id: string): Promise<HistoryEntry<WorkstreamDecision>[]>;
+  history(id: string): Promise<HistoryEntry<WorkstreamDecision, WorkstreamEvent>[]>;
   /** When to call `tick()` next, for a host that sets an alarm. Undefined while nothing is pending. */
   nextDue(): Promise<number | undefined>;
 }
@@ -114,6 +114,10 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
     post_task: postTask,
   });
   const turns = openTurns(driver);
+  if (options.policy?.checks?.length && !options.runCheck) {
+    const hint = "there is no runCheck callback, so these will not run";
+    driver.report(new AfterturnError({ code: "invalid_policy", path: "checks", hint }));
+  }
 
   async function runTurn(turn: Turn, execution: Execution): Promise<TurnEnd | undefined> {
     const { id, signal } = execution;
@@ -165,8 +169,11 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
     },
     subscribe: (listener) => subscribe(driver, listener),
     async history(id) {
-      const entries: HistoryEntry<WorkstreamDecision>[] = [];
-      for await (const entry of historyOf<WorkstreamDecision>(driver.store, decider.keyOf(id)))
+      const entries: HistoryEntry<WorkstreamDecision, WorkstreamEvent>[] = [];
+      for await (const entry of historyOf<WorkstreamDecision, WorkstreamEvent>(
+        driver.store,
+        decider.keyOf(id),
+      ))
         entries.push(entry);
       return entries;
     },
@@ -185,7 +192,6 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
       await notifier?.idle();
     },
     async close() {
-      turns.abortAll();
       await driver.close();
       // A program often closes as soon as its work has settled, which is when there is news.
       await notifier?.tick().catch(() => {});
