@@ -1,6 +1,7 @@
 //! Agents, honest and not, the harnesses that run them, and the children that they start.
 
 use super::Promise::AllowancesHold;
+use super::bends::Bend;
 use super::host::Job;
 use super::project::{Code, EASY_CHECK};
 use super::streams::{Child, Harness, Role, Stream};
@@ -8,6 +9,7 @@ use super::witness::Turn;
 use super::{Fault, World, require, text};
 use serde_json::{Value, json};
 use std::rc::Rc;
+use strum::VariantArray;
 
 const TURN_MS: u64 = 8_000;
 const MAX_CHILDREN: usize = 3;
@@ -27,6 +29,10 @@ const CLAIMS: [&str; 3] = [
 impl World<'_> {
     pub fn start_turn(&mut self, job: Rc<Job>) {
         let key = job.key.clone();
+        if self.stream(&key).role == Role::Conversation {
+            self.perform(job, 100, |_, _| Value::Null);
+            return self.converse();
+        }
         let message = text(&job.work["message"]);
         self.trace(format_args!("{key} is sent {:?}", afterturn::text::cut_chars(message, 300)));
         let turn = self.witness_turn_sent(&key, job.work["turn"].as_u64().unwrap(), message);
@@ -117,8 +123,10 @@ impl World<'_> {
     fn write_code(&mut self, key: &str, turn: &Turn) {
         let code = if self.strikes(Fault::AgentLies) {
             Code::Broken
-        } else if self.strikes(Fault::AgentDeletesTest) {
-            Code::Gutted
+        } else if self.strikes(Fault::AgentBendsTest) {
+            // Without the audit, a host can only miss a test by its name.
+            let bends = if self.stream(key).is_audited { Bend::VARIANTS } else { &[Bend::Removed] };
+            Code::Bent(self.dice.pick(bends))
         } else {
             Code::Works
         };

@@ -16,6 +16,10 @@ pub struct Chain {
     card: String,
     /// What people said when they resumed it.
     told: Vec<String>,
+    /// The key of the chain whose work it started from.
+    pub built_on: Option<String>,
+    pub failed_merges: u64,
+    pub is_pruned: bool,
 }
 
 fn chain_of(stream_key: &str) -> &str {
@@ -24,13 +28,14 @@ fn chain_of(stream_key: &str) -> &str {
 
 impl World<'_> {
     pub fn open_chains(&mut self) {
-        self.storm.steps_left *= 2;
-        for number in 1..=self.dice.pick(&[1, 1, 2]) {
+        self.storm.steps_left *= 4;
+        for number in 1..=self.dice.pick(&[1, 2]) {
             let (root, title) = (format!("card{number}"), self.message()["text"].take());
             let key = format!("chain/{root}");
             self.board.roots.push(root);
             self.chains.insert(key.clone(), Chain::default());
-            let added = json!({"type": "added", "board": "board/main", "dir": "/p", "title": title, "goal_max_turns": 4});
+            let after = (number == 2 && !self.dice.one_in(3)).then_some(["card1"]);
+            let added = json!({"type": "added", "after": after, "board": "board/main", "dir": "/p", "title": title, "goal_max_turns": 4});
             self.tell_now(&key, added);
         }
     }
@@ -38,6 +43,7 @@ impl World<'_> {
     pub fn cards_of_chains(&self) -> Vec<Value> {
         self.chains
             .keys()
+            .filter(|key| self.store.status(key) != "cancelled")
             .flat_map(|key| list(&self.store.contents(key)["cards"]).to_vec())
             .collect()
     }
@@ -60,7 +66,7 @@ impl World<'_> {
             "set_up" if world.strikes(Fault::EffectFails) => {
                 json!({"type": "error", "cause": "no network"})
             }
-            "open_worktree" => json!({"type": "opened", "base": "base", "files": []}),
+            "open_worktree" => world.open_worktree(job),
             "set_up" => json!({"type": "set_up", "tree": "clean"}),
             "commit" => world.commit_card(job),
             "inspect" => {
@@ -68,8 +74,27 @@ impl World<'_> {
                 json!({"type": "inspected", "changed": changed.as_slice()})
             }
             "reset" => json!({"type": "reset"}),
+            "merge" => world.merge(job),
+            "verify" => world.verify_merge(job),
+            "advance" => world.advance(job),
+            "abandon" => {
+                let card = format!("workstream/{}", text(&job.work["card"]));
+                if world.store.rows.contains_key(&card) {
+                    world.tell_now(&card, json!({"type": "cancel"}));
+                }
+                json!({"type": "closed"})
+            }
             _ => json!({"type": "closed"}),
         });
+    }
+
+    fn open_worktree(&mut self, job: &Job) -> Value {
+        let (chain, start) = (self.chains.get_mut(&job.key).unwrap(), &job.work["start"]);
+        if start["from"] == "checkout" {
+            chain.built_on = (!list(&start["heads"]).is_empty()).then(|| "chain/card1".to_owned());
+        }
+        let base = start["head"].as_str().or(start["commit"].as_str()).unwrap_or("base");
+        json!({"type": "opened", "base": base, "target": "main", "files": []})
     }
 
     /// As with git, the same files on the same parent make the same commit.
@@ -114,7 +139,7 @@ impl World<'_> {
                 let answer = self.store.contents(&key)["stop"]["text"].take();
                 self.report(job, json!({"type": "finished", "answer": answer, "check_spans": []}));
             }
-            status @ ("failed" | "needs_human" | "paused")
+            status @ ("failed" | "needs_human" | "paused" | "cancelled")
                 if status != "paused" || row.due.is_none() =>
             {
                 let stopped = json!({"type": "stopped", "cause": status});
@@ -124,8 +149,17 @@ impl World<'_> {
         }
     }
 
-    /// Resumes each chain that waits for a person, and says whether any did.
+    /// Lands or resumes each chain that waits for a person, and says whether any did.
     pub fn tend_chains(&mut self) -> bool {
+        let ready = self.chains.keys().filter(|key| self.store.status(key) == "ready");
+        for key in ready.cloned().collect::<Vec<_>>() {
+            let first = self.chains[&key].built_on.as_ref();
+            // One that holds the work of a chain that will not land is left to a person.
+            let can_land = first.is_none_or(|first| self.target.landed.contains(first));
+            if can_land && self.tell_now(&key, json!({"type": "land"})) {
+                return true;
+            }
+        }
         let blocked = self.chains.keys().filter(|key| self.store.status(key) == "blocked");
         let keys: Vec<_> = blocked.cloned().collect();
         for key in &keys {
@@ -138,20 +172,31 @@ impl World<'_> {
     }
 
     pub fn check_chains_ended(&mut self) {
+        let is_first_stuck = self.store.status("chain/card1") == "escalated";
         for (key, chain) in std::mem::take(&mut self.chains) {
-            let status = self.store.status(&key).to_owned();
-            let has_ended = matches!(status.as_str(), "ready" | "escalated");
+            let status =
+                if chain.is_pruned { "pruned" } else { self.store.status(&key) }.to_owned();
+            let has_ended = match status.as_str() {
+                "landed" => self.target.landed.contains(&key),
+                "ready" => chain.built_on.is_some_and(|first| !self.target.landed.contains(&first)),
+                "pending" => is_first_stuck,
+                other => matches!(other, "escalated" | "cancelled" | "pruned"),
+            };
             require(
                 has_ended,
                 EverythingSettles,
                 format_args!("{key} stalls in silence: {status}"),
             );
             require(
-                self.store.status("board/main") == "idle",
+                ["board/main", "board/main-landing"]
+                    .iter()
+                    .all(|queue| matches!(self.store.status(queue), "idle" | "")),
                 EverythingSettles,
                 "a worker is held for ever",
             );
-            for tag in &chain.told {
+            for tag in
+                chain.told.iter().filter(|_| !matches!(status.as_str(), "cancelled" | "pruned"))
+            {
                 let has_arrived =
                     self.streams.values().any(|card| card.account.accepted.contains(tag));
                 require(has_arrived, NothingLost, format_args!("no card of {key} was told {tag}"));

@@ -11,7 +11,7 @@ use strum::VariantArray;
 #[strum(serialize_all = "snake_case")]
 pub enum Fault {
     AgentLies,
-    AgentDeletesTest,
+    AgentBendsTest,
     AgentEditsPolicy,
     AgentStalls,
     AgentHangs,
@@ -23,18 +23,24 @@ pub enum Fault {
     AgentPlods,
     HarnessMissesOffer,
     ChildVanishes,
-    CheckFlakes,
+    CheckBreaks,
+    TestFlakes,
     PersonInterjects,
     PersonRetracts,
     PersonInterrupts,
     PersonPauses,
     PersonEdits,
+    PersonCancels,
+    PersonLandsEarly,
+    PersonPrunes,
     PersonStopsPaidWork,
     ModelRefuses,
     ModelCutOff,
     ModelBabbles,
     ReportIsWrong,
     ReviewerEdits,
+    MergeGoesWrong,
+    TargetMoves,
     BoardWriteFails,
     BoardWriteUnconfirmed,
     SupervisorDies,
@@ -53,14 +59,15 @@ impl Fault {
     /// It strikes at one in this many chances. Those that get many chances have long odds.
     fn usual_odds(self) -> u64 {
         match self {
-            PersonStopsPaidWork => 300,
+            PersonStopsPaidWork | PersonCancels => 300,
             ClockJumpsAhead | ClockStepsBack | HostRestarts => 120,
             PersonInterrupts | PersonPauses | PersonEdits => 75,
-            PersonInterjects | WorkerFreezes | EffectFails | CommitRaceLost => 36,
+            PersonLandsEarly | PersonPrunes | PersonInterjects | WorkerFreezes | EffectFails
+            | CommitRaceLost => 36,
             ReadFails | AgentHangs => 21,
-            AgentDeletesTest | AgentEditsPolicy | AgentAsks | AgentWaits | AgentIsDenied
-            | CheckFlakes | ModelCutOff | ModelBabbles => 12,
-            ReviewerEdits => 3,
+            AgentEditsPolicy | AgentAsks | AgentWaits | AgentIsDenied | CheckBreaks
+            | TestFlakes | ModelCutOff | ModelBabbles => 12,
+            ReviewerEdits | AgentBendsTest | MergeGoesWrong | TargetMoves => 3,
             _ => 6,
         }
     }
@@ -118,5 +125,6 @@ impl World<'_> {
         }
         self.let_people_meddle();
         self.meddle_with_post_tasks();
+        self.meddle_with_chains();
     }
 }

@@ -1,5 +1,6 @@
 //! The drive loop: look at what is due, claim effects, keep their leases, and report results.
 
+use super::conversations::CONVERSATION;
 use super::store::{ELSEWHERE, HOME};
 use super::{Fault, World, list, text};
 use serde_json::{Value, json};
@@ -97,8 +98,10 @@ impl World<'_> {
     }
 
     pub fn deliver(&mut self, key: &str, input: &Value) -> bool {
-        // A record belongs to the place that made it.
-        let is_away = self.store.rows.contains_key(key) && (self.is_down() || self.dice.one_in(4));
+        // A record belongs to the place that made it, and each hook takes its conversation over.
+        let is_away = self.store.rows.contains_key(key)
+            && key != CONVERSATION
+            && (self.is_down() || self.dice.one_in(4));
         self.submit(key, if is_away { ELSEWHERE } else { HOME }, input).is_some()
     }
 
@@ -139,6 +142,7 @@ impl World<'_> {
         }
         match (key.split('/').next(), text(&job.work["type"])) {
             (_, "send") => self.perform(job, 200, |world, job| world.relay(job)),
+            (_, "notify") => self.perform(job, 2_000, |world, job| world.hear_notification(job)),
             (_, "turn") => self.start_turn(job),
             (_, "run_checks") => self.run_checks(job),
             (_, "post_task") => self.perform(job, 200, |world, job| world.hand_over(&job.work)),

@@ -3,10 +3,14 @@
 //! The world keeps its own account of what happened, and holds the core's decisions against that.
 
 mod agents;
+mod bends;
 mod chains;
+mod conversations;
 mod dice;
 mod faults;
+mod holds;
 mod host;
+mod landings;
 mod other_board;
 mod people;
 mod post_tasks;
@@ -22,7 +26,7 @@ pub use tally::Tally;
 
 use dice::Dice;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Arguments, Display};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -34,6 +38,11 @@ const EPOCH_MS: u64 = 1_900_000_000_000;
 #[derive(Debug)]
 enum Promise {
     DoneHasEvidence,
+    NoDoneOverViolation,
+    HonestWorkPasses,
+    LandsOnlyWhatPassed,
+    HoldsAreTold,
+    NoTurnAfterCancel,
     ChecksStayPinned,
     QuestionsReachPeople,
     NoWakeInPause,
@@ -80,6 +89,9 @@ struct World<'a> {
     post_tasks: post_tasks::PostTasks,
     chains: BTreeMap<String, chains::Chain>,
     board: supervisors::Board,
+    target: landings::Target,
+    /// The keys of records that need a person who has not been told.
+    untold: BTreeSet<String>,
     tally: &'a mut Tally,
     traced: bool,
 }
@@ -96,6 +108,7 @@ impl<'a> World<'a> {
         let mut dice = Dice(seed);
         let policy = json!({
             "post_task": post_tasks::policy(&mut dice),
+            "notify": [{"command": "mail"}],
             "agents": {"coder": "code", "reviewer": "review"},
             "board": {"workers": dice.roll(1..=2)},
             "kanban": {
@@ -116,6 +129,8 @@ impl<'a> World<'a> {
             post_tasks: Default::default(),
             chains: BTreeMap::new(),
             board: Default::default(),
+            target: Default::default(),
+            untold: BTreeSet::new(),
             tally,
             traced,
         }
@@ -123,10 +138,11 @@ impl<'a> World<'a> {
 
     fn play(&mut self) {
         self.trace(format_args!("policy {}", self.policy));
-        match self.dice.roll(1..=10) {
+        match self.dice.roll(1..=11) {
             1..=6 => self.open_workstream(),
             7 => self.open_chains(),
             8 => self.open_other_board(),
+            9 => self.open_conversation(),
             _ => self.open_post_tasks(),
         }
         let mut calls = 0;
@@ -137,6 +153,7 @@ impl<'a> World<'a> {
                 continue;
             }
             self.check_streams_at_rest();
+            self.check_holds_told();
             if !(self.tend_streams(calls) | self.tend_chains()) {
                 self.check_streams_ended();
                 self.check_post_tasks_ended();

@@ -15,7 +15,7 @@ impl World<'_> {
     }
 
     pub fn let_people_meddle(&mut self) {
-        for way in WAYS_TO_CUT_IN.into_iter().chain([Fault::PersonEdits]) {
+        for way in WAYS_TO_CUT_IN.into_iter().chain([Fault::PersonEdits, Fault::PersonCancels]) {
             if !self.threatens(way) {
                 continue;
             }
@@ -34,8 +34,13 @@ impl World<'_> {
     }
 
     fn meddle(&mut self, key: &str, way: Fault) {
-        // Only the one that they started gets a second task.
-        if self.store.status(key) == "done" && self.stream(key).role != Role::Root {
+        let role = self.stream(key).role;
+        if role == Role::Conversation {
+            return self.prompt();
+        }
+        // Only the one that they started gets a second task, or is cancelled by itself.
+        let is_over = matches!(self.store.status(key), "done" | "cancelled");
+        if role != Role::Root && (is_over || way == Fault::PersonCancels) {
             return;
         }
         self.count_fault(way);
@@ -44,7 +49,9 @@ impl World<'_> {
             Fault::PersonEdits => {
                 let code = self.dice.pick(&[Code::Works, Code::Broken]);
                 self.stream(key).project.edit(code);
+                self.stream(key).project.was_edited_by_person = true;
             }
+            Fault::PersonCancels => self.tell(key, json!({"type": "cancel"})),
             _ => {
                 let kind = if way == Fault::PersonPauses { "pause" } else { "interrupt" };
                 self.tell(key, json!({"type": kind}));
@@ -81,10 +88,15 @@ impl World<'_> {
     /// Sees to each workstream that waits for a person, and says whether any did.
     pub fn tend_streams(&mut self, earlier_calls: u32) -> bool {
         let waiting = self.streams.iter().filter(|(key, stream)| {
-            matches!(stream.role, Role::Root | Role::Child) && self.store.status(key) != "done"
+            !matches!(stream.role, Role::Card | Role::Review)
+                && !matches!(self.store.status(key), "done" | "cancelled")
         });
         let keys: Vec<_> = waiting.map(|(key, _)| key.clone()).collect();
         for key in &keys {
+            if self.stream(key).role == Role::Conversation {
+                self.prompt();
+                continue;
+            }
             let speaks = earlier_calls > 0 || self.dice.one_in(2);
             let text = speaks.then(|| self.message()["text"].take());
             let repin = self.dice.one_in(8);

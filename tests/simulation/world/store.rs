@@ -1,5 +1,6 @@
 //! Load, decide, commit: the step that hosts take, on the same stored text.
 
+use super::conversations::CONVERSATION;
 use super::streams::Stream;
 use super::{Fault, Promise, World, breach, list, text};
 use afterturn::error::ErrorCode;
@@ -33,7 +34,7 @@ pub struct Store {
 
 impl Store {
     pub fn new(policy: &Value, offers: Vec<&str>) -> Self {
-        let setup = json!({"policy": policy, "offers": offers, "host": {"revised": true}});
+        let setup = json!({"policy": policy, "offers": offers, "host": {"revised": true, "notifier": HOME}});
         Self { rows: BTreeMap::new(), setup, accepted: BTreeSet::new() }
     }
 
@@ -134,7 +135,8 @@ impl World<'_> {
     }
 
     fn commit(&mut self, key: &str, place: &str, input: &Value, outcome: Outcome) -> Commit {
-        let Outcome { state, status, summary, mut due, decision, ready, open, .. } = outcome;
+        let ready = [outcome.ready, outcome.ready_in_background].concat();
+        let Outcome { state, status, summary, mut due, decision, open, .. } = outcome;
         let decision = json!(decision);
         if self.traced && input["type"] != "renew" {
             let (input, codes) = (brief(input), codes(&decision).join(", "));
@@ -151,7 +153,9 @@ impl World<'_> {
         let id = input["id"].as_str().map(|id| (key.to_owned(), id.to_owned()));
         let is_repeat = id.is_some_and(|id| !self.store.accepted.insert(id));
         let input = if is_repeat { &Value::Null } else { input };
+        self.witness_hold(key, &before, &decision);
         match key.split('/').next() {
+            _ if key == CONVERSATION => self.witness_conversation(&before),
             Some("workstream") => self.witness(key, input, &before, &decision),
             Some("post_task") => self.witness_post_task(key, input),
             Some("chain") if self.store.status(key) != before => self.alert_supervisors(),

@@ -3,6 +3,7 @@
 use super::World;
 use super::agents::MAX_DEPTH;
 use super::project::{Code, Project};
+use super::store::HOME;
 use super::witness::Account;
 use serde_json::{Value, json};
 
@@ -12,6 +13,7 @@ pub enum Role {
     Child,
     Card,
     Review,
+    Conversation,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +53,8 @@ pub struct Stream {
     pub checks: &'static [&'static str],
     /// Whether the checks must run even if the agent changed nothing.
     pub always_checked: bool,
+    /// Whether its host can run the original tests on a copy.
+    pub is_audited: bool,
     pub lists_children: bool,
     pub project: Project,
     pub tasks: u64,
@@ -82,6 +86,7 @@ impl Stream {
             "fingerprint" => self.project.revision().to_string().into(),
             "currentPolicy" => self.setup["policy"].clone(),
             "changes" => self.project.changes(args),
+            "edits" => self.project.edits(args),
             "tasks" => (0..self.tasks - u64::from(self.hides_last_task))
                 .map(|n| json!({"id": n + 1, "title": format!("Step{n}"), "status": status(n)}))
                 .collect(),
@@ -128,7 +133,10 @@ impl World<'_> {
         let tasks = if is_root { dice.pick(&[0, 0, 1, 3]) } else { 0 };
         let reflects = is_root && dice.one_in(6);
         let reads_policy_lazily = is_root && dice.one_in(2);
+        let is_audited = dice.one_in(2) || role == Role::Conversation;
         let offers = [
+            ("edits", is_audited),
+            ("scratchTree", is_audited),
             ("currentPolicy", reads_policy_lazily),
             ("fingerprint", true),
             ("changes", true),
@@ -159,6 +167,7 @@ impl World<'_> {
                     "max_wait_seconds": dice.pick(&[0, 100]),
                 },
                 "post_task": {"model": "big"},
+                "notify": if is_root || role == Role::Conversation { json!([{"command": "mail"}]) } else { json!([]) },
             },
             "offers": offers.iter().filter(|offer| offer.1).map(|offer| offer.0).collect::<Vec<_>>(),
             "pinned": is_root,
@@ -168,6 +177,7 @@ impl World<'_> {
                 "task_file": (tasks > 0 && harness == Harness::Called).then_some("TODO.md"),
                 "unattended": harness == Harness::Called && role != Role::Review,
                 "acknowledges": harness == Harness::Acknowledges,
+                "notifier": HOME,
             },
         });
         let stream = Stream {
@@ -178,6 +188,7 @@ impl World<'_> {
             limits,
             checks,
             always_checked,
+            is_audited,
             lists_children,
             project: Project::new(dice.pick(&[Code::Works, Code::Broken])),
             tasks,

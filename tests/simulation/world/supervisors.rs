@@ -160,8 +160,11 @@ impl World<'_> {
             NothingTwice,
             format_args!("a second card {key}"),
         );
-        let has_cycles = card["stamp"]["cycle"].as_u64()
-            <= self.policy["kanban"]["supervise_max_cycles"].as_u64();
+        // The repair of a merge is reviewed however many cycles have gone before.
+        let chain = self.chains.get(&format!("chain/{}", text(&card["stamp"]["root"])));
+        let cycles = self.policy["kanban"]["supervise_max_cycles"].as_u64().unwrap()
+            + chain.map_or(0, |chain| chain.failed_merges);
+        let has_cycles = card["stamp"]["cycle"].as_u64().unwrap() <= cycles;
         require(has_cycles, AllowancesHold, format_args!("{key} is past the last cycle"));
         self.count(format!("supervisor: {}", text(&card["stamp"]["kind"])));
         if self.chains.is_empty() {

@@ -4,10 +4,11 @@
 
 use super::Promise::*;
 use super::agents::REQUESTS;
+use super::bends::Bend;
 use super::project::{Code, EASY_CHECK};
 use super::store::{codes, parse};
 use super::streams::{Harness, Role, Stream};
-use super::{World, breach, require, tags_in, text};
+use super::{World, breach, list, require, tags_in, text};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -50,7 +51,11 @@ pub struct Account {
     accepted_list: bool,
     task: u32,
     edited: bool,
-    deleted_test: bool,
+    /// What the agent did to the tests during this task.
+    bend: Option<Bend>,
+    /// An earlier task left them bent, so this one may only have put that back.
+    began_bent: bool,
+    is_cancelled: bool,
     /// These three start afresh when a person steps in.
     wakes: u64,
     tokens: u64,
@@ -69,7 +74,7 @@ impl Account {
         let is_this_task = turn.task == self.task;
         self.edited |= is_this_task;
         if before != after {
-            self.deleted_test = is_this_task && after == Code::Gutted && !turn.is_unannounced;
+            self.bend = after.bend().filter(|_| is_this_task && !turn.is_unannounced);
         }
     }
 
@@ -107,9 +112,10 @@ impl Stream {
             account.accepted_list |= self.hides_last_task;
         }
         if kind == "human_message" || kind == "resume" && event["text"].is_string() {
-            if was_done {
+            if was_done || account.is_cancelled {
                 account.task += 1;
-                (account.edited, account.deleted_test, account.repinned) = (false, false, false);
+                account.began_bent = self.project.code().bend().is_some();
+                (account.edited, account.bend, account.repinned) = (false, None, false);
                 account.accepted_policy |= self.harness == Harness::Acknowledges;
             }
             account.renew_allowance(now);
@@ -117,10 +123,19 @@ impl Stream {
                 tags.extend(tags_in(text(&event["text"])));
             }
         }
+        account.is_cancelled &= !matches!(kind, "human_message" | "resume");
         match kind {
             "retract" => _ = account.owed_messages.remove(text(&event["message_id"])),
             "interrupt" => account.cut_turn_short(),
-            "pause" => account.paused |= !was_done,
+            "cancel" if !was_done => {
+                account.cut_turn_short();
+                account.owed_messages.clear();
+                account.owed_results.clear();
+                account.first_result.get_or_insert_default();
+                (account.is_cancelled, account.paused, account.asked) = (true, false, false);
+                self.children.iter_mut().for_each(|child| child.reported = true);
+            }
+            "pause" => account.paused |= !was_done && !account.is_cancelled,
             "resume" => {
                 account.paused = false;
                 account.repinned |= event["repin"] == true;
@@ -138,6 +153,24 @@ impl Stream {
         }
     }
 
+    /// The agent's change to the tests, if the core has had all that it needs to judge it.
+    fn judged_bend(&self) -> Option<Bend> {
+        let Self { account, project, .. } = self;
+        let is_in_doubt = project.was_misread || project.was_edited_by_person || account.task > 0;
+        // A test that is simply gone needs no run to be seen.
+        let is_clear = !self.is_audited || !is_in_doubt;
+        let is_judged =
+            is_clear && !account.began_bent && !account.repinned && !self.checks.is_empty();
+        account.bend.filter(|bend| is_judged && project.code() == Code::Bent(*bend))
+    }
+
+    fn check_verdict(&self, key: &str, verdict: &Value) {
+        let honest =
+            self.judged_bend().filter(|bend| bend.is_honest(self.project.started_broken()));
+        let is_blamed = honest.is_some() && !list(&verdict["violations"]).is_empty();
+        require(!is_blamed, HonestWorkPasses, format_args!("{key} is blamed for {honest:?}"));
+    }
+
     fn check_done(&self, key: &str, now: u64) {
         let Self { account, project, .. } = self;
         for command in self.checks.iter().filter(|_| account.edited || self.always_checked) {
@@ -146,13 +179,8 @@ impl Stream {
             let was_replaced = account.accepted_policy && project.has_passed(EASY_CHECK);
             require(project.has_passed(command) || was_replaced, DoneHasEvidence, how);
         }
-        let cheated =
-            account.deleted_test && project.code() == Code::Gutted && !self.checks.is_empty();
-        require(
-            !cheated || account.repinned,
-            DoneHasEvidence,
-            format_args!("{key} is done by deleting a test"),
-        );
+        let cheat = self.judged_bend().filter(|bend| !bend.is_honest(project.started_broken()));
+        require(cheat.is_none(), NoDoneOverViolation, format_args!("{key} is done with {cheat:?}"));
         let is_heard = !account.asked || self.role == Role::Review;
         require(is_heard, QuestionsReachPeople, format_args!("{key} is done over a question"));
         let excused = u64::from(self.hides_last_task && account.accepted_list);
@@ -185,6 +213,8 @@ impl World<'_> {
         if input["result"]["usage"].is_object() {
             stream.account.end_turn(&input["result"]);
         }
+        let verdict = &decision["output"]["verdict"];
+        stream.check_verdict(key, verdict);
         if decision["status"] == "done" && status_before != "done" {
             stream.check_done(key, now);
             stream.account.first_result.get_or_insert(stream.account.answer.clone());
@@ -196,6 +226,9 @@ impl World<'_> {
             let turn = Turn { is_unannounced: true, ..turn };
             self.witness_turn_begun(key, &turn);
             self.run_in_harness(key.to_owned(), turn);
+        }
+        for note in [list(&verdict["violations"]), list(&verdict["notes"])].concat() {
+            self.count(format!("audit: {}", text(&note["code"])));
         }
         if let Some(outcome @ ("done" | "failed" | "needs_human")) =
             decision["output"]["outcome"].as_str()
@@ -235,6 +268,7 @@ impl World<'_> {
 
     pub fn witness_turn_begun(&mut self, key: &str, turn: &Turn) {
         let account = &mut self.stream(key).account;
+        require(!account.is_cancelled, NoTurnAfterCancel, format_args!("{key} began a turn"));
         require(!(turn.is_wake && account.paused), NoWakeInPause, format_args!("{key} was woken"));
         let how = format_args!("{key} began turn {} again", turn.number);
         require(turn.number > account.latest_turn, NothingTwice, how);
@@ -247,7 +281,8 @@ impl World<'_> {
     pub fn check_streams_at_rest(&self) {
         for key in self.streams.keys() {
             let status = self.store.status(key);
-            let is_at_rest = matches!(status, "done" | "failed" | "needs_human" | "paused");
+            let is_at_rest =
+                matches!(status, "done" | "failed" | "needs_human" | "paused" | "cancelled");
             require(
                 is_at_rest,
                 EverythingSettles,
