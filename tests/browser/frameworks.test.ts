@@ -114,6 +114,8 @@ export async function GET() {
     // The emptied test is caught only if the grammars and the test reporters have been found.
     expect(await page.textContent("body")).toMatch(/^done,fix_in_test/);
   },
+  // A build by webpack takes minutes while other tests share the cores.
+  360_000,
 );
 
 test("the manual's Durable Object retries a turn at its alarm, under miniflare", async () => {

@@ -12,7 +12,12 @@ import { BUGGY, project } from "./support.ts";
 
 const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 const page = (name) => readFileSync(join(PACKAGE, "docs", name), "utf8");
-const firstExample = (name, language) => page(name).match(`\`\`\`${language}\n([^]*?)\`\`\``)[1];
+/** Of a page, or of `page#heading`. */
+function firstExample(where, language) {
+  const [name, heading = ""] = where.split("#");
+  const text = page(name);
+  return text.slice(text.indexOf(`# ${heading}`)).match(`\`\`\`${language}\n([^]*?)\`\`\``)[1];
+}
 
 /** Fails if the example has lost `old`, so that nothing is ever run with its default. */
 function filledIn(code, old, replacement) {
@@ -36,7 +41,11 @@ test.each([
   ["accepts a fix", "add.js", /The parser is fixed\..*PASS npm run test/s],
 ])("the library page's gate %s", async (_, file, expected) => {
   const work = `(await import("node:fs")).writeFileSync("${file}", "export const add = (a, b) => a + b;");`;
-  const code = filledIn(firstExample("library.md", "js"), "// The agent works.", work);
+  const code = filledIn(
+    firstExample("library.md#The gate alone", "js"),
+    "// The agent works.",
+    work,
+  );
   expect(await printedBy(code)).toMatch(expected);
 });
 

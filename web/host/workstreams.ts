@@ -125,10 +125,11 @@ export async function createWorkstreams(options: WorkstreamOptions): Promise<Wor
     const follow = () => own.abort(signal.reason);
     signal.addEventListener("abort", follow);
     const result = await options.turn({ retry: false, ...turn, ...execution, signal: own.signal });
+    signal.throwIfAborted();
     if (result !== undefined && result !== null)
       return turnEndOf(result, (error) => driver.report(error, id));
     signal.removeEventListener("abort", follow);
-    if (!own.signal.aborted) turns.keep(id, turn.turn, own);
+    turns.keep(id, turn.turn, own);
     return undefined;
   }
 
