@@ -13,6 +13,7 @@ const BENCHES = [
   "check-memory",
   "overview",
   "stores",
+  "queries",
   "scratch",
   "tampering",
   "waiting",

@@ -1,12 +1,19 @@
-import { expect, test } from "vitest";
-import type { Store } from "../../web/host/store.ts";
-import { connect } from "../../web/node/stores/sqlite-driver.ts";
-import { openStore, temporaryFile } from "./support.ts";
+// Whether each of the SQLite store's queries costs the same at 100,000 records as at 100.
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { sqliteStore } from "../dist/node/index.js";
+import { connect } from "../dist/node/stores/sqlite-driver.js";
+import { report } from "./support.mjs";
+
+const folder = mkdtempSync(join(tmpdir(), "afterturn-queries-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
 
 /** `size` records at rest, then three that sort last, changed last and are due. */
-async function filledStore(size: number) {
-  const path = temporaryFile();
-  const store = openStore(path);
+async function filledStore(size) {
+  const path = join(folder, `${size}.db`);
+  const store = sqliteStore(path);
   // In one statement, since the store would sync the disk for each record.
   const db = connect(path, {});
   db.exec(`
@@ -23,11 +30,9 @@ async function filledStore(size: number) {
   return { store, changed, lateKey: `a/${String(size - 5).padStart(6, "0")}` };
 }
 
-type Filled = Awaited<ReturnType<typeof filledStore>>;
-const list = async (store: Store, query: object) =>
-  (await store.list({ ...query, limit: 3 })).items;
+const list = async (store, query) => (await store.list({ ...query, limit: 3 })).items;
 
-const queries: Record<string, (filled: Filled) => unknown> = {
+const queries = {
   "an early prefix": ({ store }) => list(store, { prefix: "a/" }),
   "a late prefix": ({ store }) => list(store, { prefix: "z/" }),
   "a late cursor": ({ store, lateKey }) => list(store, { prefix: "a/", cursor: lateKey }),
@@ -38,22 +43,21 @@ const queries: Record<string, (filled: Filled) => unknown> = {
 };
 
 /** The best of many runs, which a busy machine does not disturb. */
-async function fastest(query: () => unknown) {
+async function fastest(query) {
   let best = Infinity;
   for (let run = 0; run < 50; run++) {
     const start = performance.now();
     const found = await query();
     best = Math.min(best, performance.now() - start);
-    expect(found).toHaveLength(3);
+    assert.equal(found.length, 3);
   }
   return best;
 }
 
-test("queries cost about the same at 100,000 records as at 100", async () => {
-  const [small, large] = [await filledStore(100), await filledStore(100_000)];
-  for (const [name, query] of Object.entries(queries)) {
-    const slowdown = (await fastest(() => query(large))) / (await fastest(() => query(small)));
-    // A scan is hundreds of times slower.
-    expect(slowdown, name).toBeLessThan(15);
-  }
-});
+const [small, large] = [await filledStore(100), await filledStore(100_000)];
+const slowdowns = [];
+for (const query of Object.values(queries)) {
+  slowdowns.push((await fastest(() => query(large))) / (await fastest(() => query(small))));
+}
+// A scan is hundreds of times slower.
+report("sqlite_query_slowdown", Math.max(...slowdowns), { atMost: 15 });
