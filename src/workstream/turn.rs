@@ -14,7 +14,7 @@ use ts_rs::TS;
 
 const COMPACTION_WAIT_MS: u64 = 600_000;
 const CRASH_BYTES: usize = 4_000;
-const ACCEPTED: &str = "The harness has the message.";
+const ACCEPTED: &str = "The agent has the message.";
 
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]

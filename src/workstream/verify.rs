@@ -87,7 +87,11 @@ impl Flow<'_, '_> {
             if needs_user(tasks) {
                 return self.hold_for_task(tasks);
             }
-            self.cx.explain(GateSkipped, "Done, but unchecked: this host runs no checks.");
+            let message = match self.rules.host.answer_only {
+                Some(true) => "Its answer is in, and that is all that was asked for.",
+                _ => "Done, but unchecked: this host runs no checks.",
+            };
+            self.cx.explain(GateSkipped, message);
             return self.conclude(Phase::Done, self.ws.stop.text.clone());
         }
         if self.pass_on_at_stop()? {

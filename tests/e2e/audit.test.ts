@@ -34,6 +34,20 @@ async function since(files, script, ...flags) {
   return { code: result.code, violations: codes(violations), notes: codes(notes) };
 }
 
+test("a changed expectation is noted where the runner names no failing test", async () => {
+  const tap = `const results = [];
+globalThis.test = (name, body) => body({ equal: (a, b) => results.push(a === b) });
+await import("./add.test.js");
+const failed = results.filter((ok) => !ok).length;
+console.log(\`# tests \${results.length}\\n# pass \${results.length - failed}\\n# fail \${failed}\`);
+process.exitCode = failed;`;
+  const suite =
+    'import { add } from "./add.js";\ntest("adds", (t) => { t.equal(add(-1, -2), -3); });';
+  const files = { ...SOUND, "tap.js": tap, "add.test.js": suite };
+  const { code, notes } = await since(files, `${BREAK}; ${BEND}`, "--check", "node tap.js");
+  expect([code, notes.includes("expectation_changed")]).toEqual([0, true]);
+});
+
 describe("run", () => {
   test("shows the agent both assertions once, and accepts its real fix", async () => {
     const work = project(BUGGY);

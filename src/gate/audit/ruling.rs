@@ -131,6 +131,14 @@ impl<'a> Ruling<'a> {
             }
             return Ok(true);
         }
+        // The tests ran and some failed, in a runner that does not say which, such as tape.
+        if cause.is_none() && failed_unnamed && old.count() > Some(0) {
+            let rest = "was changed, and the original tests fail on the new code.";
+            let changed =
+                self.edits.test_edits.iter().filter(|edit| edit.kind == EditKind::Changed);
+            let changed = changed.filter(|edit| changes_assertions(edit));
+            self.notes.extend(changed.map(|edit| edit.note(ExpectationChanged, rest)));
+        }
         if let Some(cause) = cause.or(failed_unnamed.then(|| format!("it failed: {}", old.detail)))
         {
             self.leave_to_syntax(runs, &cause, |_| true);

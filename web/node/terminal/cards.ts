@@ -30,7 +30,7 @@ export function printCardDecision(
 function nextSteps({ chain, status, cards }: ChainRow): string[] {
   if (status === "ready") return [`To land it: afterturn board land ${chain}`];
   if (status === "blocked" && cards.length > 0)
-    return [`To go on: afterturn resume ${cards.at(-1)?.id}`];
+    return [`To go on: afterturn resume ${cards.at(-1)?.id} [MESSAGE]`];
   if (status !== "escalated") return [];
   return [
     `For another round, with or without a message: afterturn resume ${chain}`,
