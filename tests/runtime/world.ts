@@ -15,6 +15,8 @@ const POLICY = {
   notify: [{ url: "https://person.example/" }],
   post_task: { model: "m" },
 };
+/** As a command's, whose work reads as abandoned once it is overdue. */
+const PLACE = "caller:run-1";
 const CALM_MS = 30 * 60_000;
 /** The faults that the plan causes, as hosts report them. */
 const EXPECTED_ERRORS = ["store_failed", "read_failed"];
@@ -27,6 +29,7 @@ class Job {
   /** Messages that were stored, until the agent has finished a turn with them. */
   unheard = new Set();
   finishedTurn;
+  statuses = new Set();
   latestTurn = 0;
 
   constructor(id) {
@@ -102,7 +105,7 @@ export class World {
   records = (prefix = "") => this.store.list({ prefix, limit: 1000 }).items;
 
   isAtRest() {
-    const places = ["caller", "caller:notify", "caller:post_task"];
+    const places = [PLACE, `${PLACE}:notify`, `${PLACE}:post_task`];
     return (
       this.errands === 0 &&
       this.store.due(places, Infinity, 1).length === 0 &&
@@ -117,6 +120,7 @@ export class World {
     const process = new Process(this.timeline);
     const shared = {
       policy: POLICY,
+      place: PLACE,
       clock: process,
       store: this.connect(process),
       onError: (error) => this.expect(EXPECTED_ERRORS.includes(error.code), `NoSurprise: ${error}`),
@@ -192,6 +196,7 @@ export class World {
     const codes = decision.reasons.map(({ code }) => code);
     this.log(`${key} ${event?.type ?? input.type} → ${record.status} ${codes}`);
     if (!job) return;
+    job.statuses.add(record.status);
     if (event?.type === "human_message") job.unheard.add(event.text);
     if (event?.type === "pause") {
       const away = new Process(this.timeline).sleep(20_000);
@@ -255,7 +260,17 @@ export class World {
 
   write(id) {
     const text = `[message ${++this.messages}]`;
-    this.errand(() => this.send(id, { type: "human_message", text }));
+    this.errand(() => this.send(id, { type: "human_message", text }).then(() => this.watch(id)));
+  }
+
+  /** Waits for the outcome, as `run` does. */
+  watch(id) {
+    const { process, workstreams } = this.hosts[0];
+    const { statuses } = this.jobs.get(id);
+    process.schedule(async () => {
+      const summary = await workstreams.settled(id).catch(() => undefined);
+      this.expect(!summary || statuses.has(summary.status), "NoFalseEnd");
+    }, 0);
   }
 
   /** Tries each host in turn until one answers, as a client behind a load balancer would. */
