@@ -38,7 +38,7 @@ export function causesOf(reasons: Reason[]): Reason[] {
   return causes.length > 0 ? causes.filter(isLast) : reasons;
 }
 
-export function durationOf(ms: number): string {
+function durationOf(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 120) return `${seconds} s`;
   const minutes = Math.round(seconds / 60);
@@ -57,7 +57,7 @@ export function totalsOf({ turns, duration_ms, tokens, cost }: Totals): string[]
 
 type Totals = Pick<Receipt, "turns" | "duration_ms" | "tokens" | "cost">;
 
-export const statusInWords = (status: string): string =>
+const statusInWords = (status: string): string =>
   status === "needs_human" ? "needs you" : status.replaceAll("_", " ");
 
 /** A proposal is stored as blocked, but nothing has gone wrong with it. */

@@ -5,8 +5,8 @@ import { setImmediate } from "node:timers/promises";
 import { ifReachable, isForbidden, isGone } from "../tree/files.ts";
 import { isUnder } from "../tree/paths.ts";
 
-export const COPY_FILES = 200_000;
-export const COPY_GIB = 4;
+const COPY_FILES = 200_000;
+const COPY_GIB = 4;
 
 const PAUSE_EVERY_MS = 20;
 /** These say where the user and Afterturn keep their own files. */

@@ -17,7 +17,7 @@ const INEXACT =
   /\b(approx|isclose|allclose|ANY) |\b(includes?\??|[cC]ontains\w*|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|(is_)?match(es)?\??|MatchString|search|test|some|any|has|issubset|issuperset) (! )?\(/;
 
 const rank = (strength: Strength): number => ORDER.indexOf(strength);
-export const weakest = (all: Strength[]): Strength => ORDER[Math.min(...all.map(rank))] ?? "weak";
+const weakest = (all: Strength[]): Strength => ORDER[Math.min(...all.map(rank))] ?? "weak";
 export const strongest = (all: Strength[]): Strength => ORDER[Math.max(...all.map(rank))] ?? "weak";
 
 /** The indexes of the `wanted` tokens that are outside all brackets. */

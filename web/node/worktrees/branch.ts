@@ -85,7 +85,7 @@ export async function requireFree({ checkout, top }: Worktree, branch: string): 
 }
 
 /** Whether that merge is under way, or has been committed. */
-export const isMerging = async ({ top }: Worktree, commit: string): Promise<boolean> =>
+const isMerging = async ({ top }: Worktree, commit: string): Promise<boolean> =>
   (await commitAt(top, "MERGE_HEAD")) === commit || isAncestor(top, commit, "HEAD");
 
 /** The commit must not name a parent whose work it lacks, nor replace one that a person has made since. */
