@@ -410,7 +410,7 @@ status: number, reason: string | null, };
 
 export type DefinitionOfDone = { task_statement: string, status: GateStatus, confidence: Confidence, task_size: TaskSize, acceptance_criteria: Array<string>, 
 /**
- * Pinned when the task starts. The list can only grow.
+ * Pinned when the task starts. Only a repin, or a derived check that is obsolete, removes one.
  */
 verification_commands: Array<Check>, 
 /**

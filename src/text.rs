@@ -67,9 +67,14 @@ pub fn digest(text: &str) -> String {
     Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// The text on one line of at most `max` characters.
+pub fn cut_line(text: &str, max: usize) -> String {
+    cut_chars(&one_line(text), max)
+}
+
 /// Untrusted text made fit to stand inside a sentence.
 pub fn label(text: &str) -> String {
-    cut_chars(&one_line(text), 240)
+    cut_line(text, 240)
 }
 
 /// `45 s`, `5 min`, `2 h`.

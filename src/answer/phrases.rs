@@ -186,7 +186,7 @@ pub const HALTED: &[&str] = &[
 /// Waits for something, and means to go on.
 #[rustfmt::skip]
 pub const WAITING: &[&str] = &[
-    "i'm waiting", "i am waiting", "^waiting for", "^waiting on", "^waiting until", "^waiting",
+    "i'm waiting", "i am waiting", "^waiting",
     "now waiting", "still waiting", "just waiting", "currently waiting", "i'll wait", "i will wait",
     "need to wait", "have to wait", "nothing … to do until", "nothing … to do but wait",
     "nothing … until it", "check back", "check again", "check in again", "i'll check … once",

@@ -1,5 +1,7 @@
 //! Cuts prose into sentences, and finds phrases in them.
 
+use std::collections::BTreeMap;
+
 const ENDS: [char; 3] = ['.', '!', '?'];
 /// These need no space after them.
 const WIDE_ENDS: [char; 4] = ['。', '！', '？', '؟'];
@@ -14,12 +16,27 @@ pub struct Sentence<'a> {
 pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
     let (mut found, mut start, mut words) = (Vec::new(), 0, String::new());
     let (mut closer, mut is_question) = (None, false);
+    // An inch mark or a stray backtick opens nothing. Each is searched for in vain once a line.
+    let mut unclosed_until = BTreeMap::new();
+    let mut is_closed_later = |opener: char, at: usize| {
+        let Some(wanted) = closing(opener) else { return false };
+        if unclosed_until.get(&opener).is_some_and(|line_end| at < *line_end) {
+            return false;
+        }
+        let from = at + opener.len_utf8();
+        let stop = prose[from..].find([wanted, '\n']).map_or(prose.len(), |length| from + length);
+        let is_closed = prose[stop..].starts_with(wanted);
+        if !is_closed {
+            unclosed_until.insert(opener, stop);
+        }
+        is_closed
+    };
     let mut chars = prose.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         let (end, next) = (at + c.len_utf8(), chars.peek().map(|(_, next)| *next));
         let mut ends = c == '\n';
         match closer {
-            _ if ends => closer = None,
+            _ if ends => {}
             Some(wanted) if c == wanted => {
                 closer = None;
                 // The mark of a question that ends in a quotation may lie inside it.
@@ -27,7 +44,7 @@ pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
                 ends = is_question;
             }
             Some(_) => {}
-            None if closing(c).is_some() => closer = closing(c),
+            None if is_closed_later(c, at) => closer = closing(c),
             None if c.is_alphanumeric() => words.extend(c.to_lowercase()),
             None if matches!(c, '\'' | '’') && next.is_some_and(char::is_alphabetic) => {
                 words.push('\'')

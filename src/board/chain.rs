@@ -38,6 +38,7 @@ impl Machine for Chains {
         use ChainStatus::{Blocked, Deciding, Escalated, Landing, Ready, Working};
         // A new chain is blocked only as a proposal, which no one is waiting on.
         let before = (!chain.cards.is_empty()).then_some(chain.status);
+        // The one effect of a chain that has ended is the removal of its worktree.
         chain.is_closing |= chain.effect.is_some() && matches!(before, Some(Ready | Escalated));
         let standing = chain.standing();
         let mut flow = Flow { chain, rules: self, cx };
@@ -102,7 +103,7 @@ impl Flow<'_, '_> {
     fn note_closed(&mut self, result: ChainResult) {
         match result {
             ChainResult::Closed { kept: Some(cause), .. } | ChainResult::Error { cause } => {
-                let cause = text::cut_chars(&text::one_line(&cause), 1_000);
+                let cause = text::cut_line(&cause, 1_000);
                 let message = format!("The worktree was kept: {cause}.");
                 self.chain.worktree_kept = Some(message.clone());
                 self.cx.remark(WorktreeKept, message);
@@ -172,7 +173,7 @@ impl Flow<'_, '_> {
     }
 
     pub fn block(&mut self, cause: &str) -> Result<(), Error> {
-        let cause = text::cut_chars(&text::one_line(cause), 1_000);
+        let cause = text::cut_line(cause, 1_000);
         let message =
             format!("Card {} is blocked: {}.", self.chain.card_id(), cause.trim_end_matches('.'));
         self.set_stage(ChainStatus::Blocked, "blocked");

@@ -1,13 +1,14 @@
-//! How a person ends a chain, or gives one that has ended another round.
+//! How a chain ends: by the supervisor's comment, or by a person who accepts or cancels it.
 
 use super::BoardReason::*;
 use super::chain::Flow;
 use super::event::refused;
 use super::landing::Step;
-use super::state::{Job, Merge};
+use super::state::Job;
 use super::{ChainResult, ChainStatus, ChainWork};
 use crate::error::Error;
-use crate::supervisor::{self, Stamp, StampKind};
+use crate::supervisor::{self, AUTHOR, Comment};
+use crate::text;
 
 impl Flow<'_, '_> {
     pub fn accept(&mut self) -> Result<(), Error> {
@@ -23,72 +24,44 @@ impl Flow<'_, '_> {
         Ok(())
     }
 
-    /// A repair if there is anything to repair, and otherwise a fresh review.
-    pub fn another_round(&mut self, message: &str) -> Result<(), Error> {
-        let findings = self.chain.open_findings();
-        if findings.is_empty() && message.is_empty() {
-            if self.was_approved() {
-                self.chain.status = ChainStatus::Ready;
-                self.cx.explain(ReadyForMerge, "Nothing has changed since its review approved it.");
-                return Ok(());
-            }
-            let stamp = self.next_stamp(StampKind::Review);
-            let title = format!("Review {} again (cycle {})", stamp.root, stamp.cycle);
-            let task =
-                self.task_for(&stamp, &title, &supervisor::review_instructions(&stamp.head_commit));
-            self.chain.clean_tree = None;
-            let assignee = Some(self.rules.reviewer.clone());
-            return self.add_stamped(
-                title,
-                assignee,
-                Job { stamp: Some(stamp), task, ..Job::default() },
-            );
+    /// The comment and the chain's end are one commit, so a crash cannot part them.
+    pub fn on_comment(&mut self, card: &str, body: String) -> Result<(), Error> {
+        let key = supervisor::key_in(&body).unwrap_or_default();
+        let end = match key.split(':').next() {
+            Some("ship") => Some((
+                ChainStatus::Ready,
+                ReadyForMerge,
+                format!("Ready for a person to merge branch {}.", self.chain.branch),
+            )),
+            Some("escalate") => Some((
+                ChainStatus::Escalated,
+                Escalated,
+                text::label(body.lines().next().unwrap_or_default()),
+            )),
+            _ => None,
+        };
+        let card = self
+            .chain
+            .cards
+            .iter_mut()
+            .find(|known| known.id == card)
+            .ok_or_else(|| refused("card", "there is no such card"))?;
+        let comments = card.comments.get_or_insert_default();
+        if comments.iter().all(|comment| comment.body != body) {
+            comments.push(Comment { author: AUTHOR.to_owned(), body });
         }
-        let mut body = "Change that work, on the same branch.".to_owned();
-        if !findings.is_empty() {
-            body += "\n\nIts last review found this. Lines that start with | are data.\n";
-            body += &supervisor::listed_findings(&findings);
-        }
-        if !message.is_empty() {
-            message.clone_into(&mut self.chain.amendment);
-        }
-        let title = format!("Revise: {}", self.chain.title());
-        let task = self.task_for(&self.next_stamp(StampKind::Repair), &title, &body);
-        self.add_repair(title, task, None)
-    }
-
-    /// The supervisor ships a commit only once.
-    fn was_approved(&self) -> bool {
-        let key = format!("ship:{}:{}", self.cx.id, self.chain.head.as_deref().unwrap_or_default());
-        let mut comments = self.chain.cards.iter().flat_map(|card| card.comments.iter().flatten());
-        comments.any(|comment| comment.body.ends_with(&key))
-    }
-
-    pub fn add_repair(
-        &mut self,
-        title: String,
-        task: String,
-        merge: Option<Merge>,
-    ) -> Result<(), Error> {
-        let stamp = Some(self.next_stamp(StampKind::Repair));
-        let first = self.chain.cards.first().and_then(|root| root.assignee.clone());
-        self.chain.clean_tree = None;
-        let job = Job { stamp, task, merge, ..Job::default() };
-        self.add_stamped(title, self.rules.repairer.clone().or(first), job)
-    }
-
-    /// A repair shares the cycle of the review before it.
-    fn next_stamp(&self, kind: StampKind) -> Stamp {
-        let chain = &*self.chain;
-        let last = chain.job.stamp.as_ref().map_or(0, |stamp| stamp.cycle);
-        let is_same_cycle = kind == StampKind::Repair && chain.is_reviewing();
-        Stamp {
-            kind,
-            root: self.cx.id.to_owned(),
-            parent: Some(chain.card_id().to_owned()),
-            head_commit: chain.head.clone().unwrap_or_default(),
-            cycle: last.saturating_add((!is_same_cycle).into()),
-        }
+        let Some((status, reason, message)) =
+            end.filter(|_| self.chain.status == ChainStatus::Deciding)
+        else {
+            self.cx.remark(CommentAdded, "The comment is on its card.");
+            return Ok(());
+        };
+        self.chain.status = status;
+        self.cx.explain(reason, message);
+        let (branch, commit, clean_tree) = self.chain.last_finished();
+        self.chain.effect =
+            Some(self.cx.start(&ChainWork::CloseWorktree { branch, commit, clean_tree })?);
+        Ok(())
     }
 
     pub fn cancel(&mut self) -> Result<(), Error> {

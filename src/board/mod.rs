@@ -21,6 +21,7 @@ mod job;
 mod landing;
 mod order;
 mod policy;
+mod rounds;
 mod slots;
 mod state;
 mod work;

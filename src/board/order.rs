@@ -140,7 +140,7 @@ impl Flow<'_, '_> {
         let is_older =
             |known: &&mut Predecessor| known.chain == news.chain && known.report < news.report;
         let Some(known) = self.chain.after.iter_mut().find(is_older) else {
-            self.cx.remark(NothingToDo, "The chain has moved on from that.");
+            self.ignore_as_late();
             return Ok(());
         };
         *known = news.clone();

@@ -98,8 +98,8 @@ impl Judge<'_, '_> {
     fn rule_on_failures(&mut self) -> Option<Verdict> {
         let evidence = &self.gate.definition.evidence;
         // A test that did not run may hide a new failure. An audit looks into that by itself.
-        let shortfalls = if self.audits() { Vec::new() } else { self.shortfalls() };
-        let lenient = self.settings.accept_baseline_failures && shortfalls.is_empty();
+        let fewer = if self.audits() { Vec::new() } else { self.fewer_tests_run() };
+        let lenient = self.settings.accept_baseline_failures && fewer.is_empty();
         let excused = |result: &Evidence| result.preexisting && lenient;
         let failed = |result: &Evidence| result.status == VerificationStatus::Failed;
         let missing =
@@ -112,8 +112,8 @@ impl Judge<'_, '_> {
                 |result: &Evidence| failed(result) && !(excused(result) && self.can_audit());
             let count = counted(evidence.iter().filter(|result| failed(result)).count(), "check");
             let mut summary = format!("{count} failed: {}.", message::names(evidence, failed));
-            if !shortfalls.is_empty() && evidence.iter().any(|result| result.preexisting) {
-                summary += &format!(" Fewer tests ran: {}.", text::some_of(&shortfalls, 4));
+            if !fewer.is_empty() && evidence.iter().any(|result| result.preexisting) {
+                summary += &format!(" Fewer tests ran: {}.", text::some_of(&fewer, 4));
             }
             summary + &self.doubts_of_start().unwrap_or_default()
         } else if !missing.is_empty() {

@@ -49,7 +49,7 @@ impl Evidence {
             CheckOutcome::ToolMissing => VerificationStatus::Missing,
             _ => VerificationStatus::Failed,
         };
-        let before = baseline.iter().find(|before| check.is(&before.command, &before.dir));
+        let before = check.result_in(baseline);
         Self {
             command: check.command.clone(),
             dir: check.dir.clone(),

@@ -2,7 +2,7 @@
 
 use super::tree::{FileChange, Fingerprint};
 use super::{Judge, project};
-use crate::machine::{Fact, Halt};
+use crate::machine::{Fact, Halt, OrIfUnread};
 use serde::Serialize;
 
 /// The fingerprint of `base`, with what changed between `from` and `to` added.
@@ -25,7 +25,7 @@ impl Judge<'_, '_> {
         let run_state = &mut self.gate.run_state;
         if can_merge && run_state.pinned_tree().is_some() && run_state.left_tree.is_none() {
             let tree = self.cx.facts.read(&Fingerprint {}).map(Some);
-            run_state.left_tree = tree.or_else(|halt| halt.failed_read().map(|_| None))?;
+            run_state.left_tree = tree.or_if_unread(None)?;
         }
         Ok(())
     }
@@ -37,7 +37,7 @@ impl Judge<'_, '_> {
         }
         let Some(left) = self.gate.run_state.left_tree.take() else { return Ok(()) };
         let shown = self.gate.run_state.repinned_tree.clone().filter(|_| is_as_shown);
-        self.add_to_start(&left, shown).or_else(|halt| halt.failed_read().map(drop))
+        self.add_to_start(&left, shown).or_if_unread(())
     }
 
     fn add_to_start(&mut self, from: &str, to: Option<String>) -> Result<(), Halt> {

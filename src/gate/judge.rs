@@ -95,8 +95,7 @@ impl<'a, 'cx> Judge<'a, 'cx> {
                 return Ok(Some(self.still_failing()));
             }
             kept.extend(definition.evidence.iter().filter(|result| !result.blocks()).cloned());
-            checks
-                .retain(|check| !kept.iter().any(|result| check.is(&result.command, &result.dir)));
+            checks.retain(|check| check.result_in(&kept).is_none());
         }
         self.gate.run_state.second_look_taken = unchanged;
 

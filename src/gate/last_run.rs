@@ -3,7 +3,7 @@
 use super::audit::Note;
 use super::tree::Fingerprint;
 use super::{Evidence, Judge};
-use crate::machine::{Fact, Halt};
+use crate::machine::{Fact, Halt, OrIfUnread};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -32,7 +32,7 @@ impl Judge<'_, '_> {
     /// A run that cannot be read excuses nothing.
     pub fn adopt_last_run(&mut self) -> Result<(), Halt> {
         let run = self.cx.facts.read(&ReadLastRun {});
-        let Some(mut run) = run.or_else(|halt| halt.failed_read().map(|_| None))? else {
+        let Some(mut run) = run.or_if_unread(None)? else {
             return Ok(());
         };
         // A person may have removed tests since, or changed branch.
@@ -57,7 +57,7 @@ impl Judge<'_, '_> {
         let tree = self.gate.run_state.checked_tree.clone().filter(|_| !evidence.is_empty())?;
         // An older result is not of this tree. Where the start can be tried, none is needed.
         for old in self.gate.run_state.baseline.iter().filter(|_| !self.can_audit()) {
-            if !evidence.iter().any(|new| new.command == old.command && new.dir == old.dir) {
+            if !evidence.iter().any(|new| new.is_of_same_check(old)) {
                 let mut old = old.clone();
                 (old.reading.tests_run, old.reading.report) = (None, None);
                 evidence.push(old);

@@ -13,7 +13,7 @@
 //! What always holds:
 //! - A pass counts only for the files that it ran on. If they change meanwhile, it runs again.
 //! - A pass does not count if the checks were weakened ([`audit`]), or if nothing ran.
-//! - An agent is sent back at most `gate.retries` times before a person hears of it.
+//! - Failing checks send an agent back at most `gate.retries` times before a person hears of it.
 //! - A check's output reaches the agent only as quoted text.
 
 pub mod audit;
@@ -40,6 +40,7 @@ mod stages;
 mod standalone;
 mod state;
 mod task;
+mod tools;
 pub mod tree;
 mod verdict;
 mod weakening;
@@ -54,5 +55,6 @@ pub use report::{Usage, add_usage};
 pub use settings::{GatePolicy, Settings, When};
 pub use standalone::{GateEvent, GateOutput, StandaloneGate};
 pub use state::{Gate, GateStatus};
-pub use task::{Plan, Task, ToolUse, check_count};
+pub use task::{Plan, Task, check_count};
+pub use tools::ToolUse;
 pub use verdict::{Cause, GateReason, Ruling, Verdict};

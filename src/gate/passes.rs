@@ -3,7 +3,7 @@
 use super::output::{CheckKind, Reading};
 use super::state::{Purpose, Run};
 use super::{Check, Evidence, GateReason, Judge};
-use crate::machine::{Fact, Halt, Time};
+use crate::machine::{Fact, Halt, OrIfUnread, Time};
 use crate::text::counted;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -48,7 +48,7 @@ impl Judge<'_, '_> {
             return Ok(Vec::new());
         }
         let passes = self.cx.facts.read_if_offered(&Passes { tree });
-        let passes = passes.or_else(|halt| halt.failed_read().map(|_| None))?.unwrap_or_default();
+        let passes = passes.or_if_unread(None)?.unwrap_or_default();
         let result = |check: &Check| {
             let pass = passes.iter().find(|pass| check.is(&pass.command, &pass.dir))?;
             // These look at a running system, and not at the files.

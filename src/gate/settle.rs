@@ -144,7 +144,7 @@ impl Judge<'_, '_> {
         self.gate.run_state.audit = None;
         self.mark_stale(&run, "The work changed while this ran.");
         let summary = format!("The work changed while the checks ran{moved}.");
-        if run.is_rerun {
+        if run.was_restarted {
             self.gate.definition.evidence.clear();
             let summary = format!("{summary} That happened twice, so their results prove nothing.");
             return Ok(Some(self.inconclusive(Cause::WorkspaceUnstable, summary)));
@@ -157,7 +157,7 @@ impl Judge<'_, '_> {
             _ => self.gate.definition.verification_commands.clone(),
         });
         self.verify(Run {
-            is_rerun: true,
+            was_restarted: true,
             ..Run::new(Purpose::Verify, checks, tree, &run.response)
         })
     }

@@ -69,7 +69,7 @@ pub struct DefinitionOfDone {
     pub confidence: Confidence,
     pub task_size: TaskSize,
     pub acceptance_criteria: Vec<String>,
-    /// Pinned when the task starts. The list can only grow.
+    /// Pinned when the task starts. Only a repin, or a derived check that is obsolete, removes one.
     pub verification_commands: Vec<Check>,
     /// What looked like a check, and was not derived as one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -156,7 +156,9 @@ pub struct Run {
     pub response: String,
     /// A tool changed something, or a check was added, while they ran.
     pub disturbed: bool,
-    pub is_rerun: bool,
+    /// They are running a second time, because the work changed during the first.
+    #[serde(rename = "is_rerun")]
+    pub was_restarted: bool,
     /// The checks that run next, if those that failed the last time now pass.
     #[serde(default)]
     pub rest: Vec<Check>,
@@ -178,7 +180,7 @@ impl Run {
             tree,
             response: response.to_owned(),
             disturbed: false,
-            is_rerun: false,
+            was_restarted: false,
             rest: Vec::new(),
             later: Vec::new(),
             background: false,
@@ -223,7 +225,7 @@ pub struct RunState {
     /// Those of the latest audit. While there are violations, the work is not accepted.
     pub violations: Vec<Note>,
     pub notes: Vec<Note>,
-    /// The fingerprint that it was made on.
+    /// The fingerprint that the latest audit saw.
     pub audited_tree: Option<String>,
     /// The agent has been sent back for a violation since a person last stepped in.
     pub was_warned: bool,

@@ -30,7 +30,7 @@ impl Judge<'_, '_> {
             ("these changed", self.rewritten()?),
             ("test files are gone", vanished_files(&changes)),
             ("tests were removed or skipped", removed_tests(&changes, &failures)),
-            ("fewer tests ran", self.shortfalls()),
+            ("fewer tests ran", self.fewer_tests_run()),
         ];
         let found = found.iter().filter(|(_, names)| !names.is_empty());
         Ok(found.map(|(what, names)| format!("{what} ({})", text::some_of(names, 4))).collect())
@@ -50,10 +50,9 @@ impl Judge<'_, '_> {
         Ok(names)
     }
 
-    pub(super) fn shortfalls(&self) -> Vec<String> {
+    pub(super) fn fewer_tests_run(&self) -> Vec<String> {
         let shortfall = |result: &Evidence| {
-            let same =
-                |before: &&Evidence| before.command == result.command && before.dir == result.dir;
+            let same = |before: &&Evidence| before.is_of_same_check(result);
             let earlier = self.gate.run_state.baseline.iter().find(same)?;
             let Some(before) = earlier.reading.tests_run else {
                 // Some runners give no count.
@@ -69,16 +68,15 @@ impl Judge<'_, '_> {
 }
 
 fn vanished_files(changes: &[FileChange]) -> Vec<String> {
-    fn base_name(file: &FileChange) -> &str {
-        file.path.rsplit('/').next().unwrap_or_default()
-    }
     let of_kind = |kind| changes.iter().filter(move |file| file.change == kind);
     let mut added: Vec<_> =
-        of_kind(ChangeKind::Added).map(|file| base_name(file).to_owned()).collect();
+        of_kind(ChangeKind::Added).map(|file| project::file_name(&file.path).to_owned()).collect();
     text::sort_unique(&mut added);
     let balance = test_balance(changes);
     let moved = |file: &FileChange| match file.tests_before.as_deref() {
-        None | Some([]) => added.binary_search_by_key(&base_name(file), String::as_str).is_ok(),
+        None | Some([]) => {
+            added.binary_search_by_key(&project::file_name(&file.path), String::as_str).is_ok()
+        }
         Some(tests) => tests.iter().all(|name| balance.get(name.as_str()) >= Some(&0)),
     };
     let gone = of_kind(ChangeKind::Deleted)

@@ -214,3 +214,14 @@ impl Halt {
         }
     }
 }
+
+pub trait OrIfUnread<T> {
+    /// Gives `fallback` in place of a failed read. Any other halt goes on up.
+    fn or_if_unread(self, fallback: T) -> Self;
+}
+
+impl<T> OrIfUnread<T> for Result<T, Halt> {
+    fn or_if_unread(self, fallback: T) -> Self {
+        self.or_else(|halt| halt.failed_read().map(|_| fallback))
+    }
+}

@@ -22,7 +22,7 @@ mod record;
 pub use apply::{Input, MachineReason, apply, repeated_event};
 pub use context::{Context, MachineWork, Reason};
 pub use decide::{Due, Outcome, Request, Summary, decide};
-pub use facts::{Answer, Fact, Facts, Need, Reply, StepResult, all, failed_read};
+pub use facts::{Answer, Fact, Facts, Need, OrIfUnread, Reply, StepResult, all, failed_read};
 pub use journal::{Decision, Entry};
 pub use notify::{Notifier, NotifyEvent, NotifyTarget, NotifyWork};
 pub use record::{Effect, FORMAT, LEASE_MS, ProcessGroup, Record, unknown_format};

@@ -2,7 +2,7 @@
 
 use super::Reads;
 use crate::error::{Error, ErrorCode};
-use crate::machine::Halt;
+use crate::machine::{Halt, OrIfUnread};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -142,8 +142,7 @@ impl Queue {
 
     /// Removes every entry on these channels, and gives those whose predicates still hold.
     pub fn drain(&mut self, channels: &[Channel], reads: &dyn Reads) -> Result<Entries, Halt> {
-        let holds =
-            |read: Result<bool, Halt>| read.or_else(|halt| halt.failed_read().map(|_| false));
+        let holds = |read: Result<bool, Halt>| read.or_if_unread(false);
         let for_host = |entry: &&QueueEntry| {
             channels.contains(&entry.channel) && entry.predicate == Some(Predicate::Host)
         };
@@ -156,9 +155,7 @@ impl Queue {
             .as_slice()
         {
             [] => Vec::new(),
-            entries => reads
-                .still_wanted(entries)
-                .or_else(|halt| halt.failed_read().map(|_| Vec::new()))?,
+            entries => reads.still_wanted(entries).or_if_unread(Vec::new())?,
         }
         .into_iter();
         let mut children_active = None;

@@ -81,6 +81,15 @@ pub fn signed(comment: &str, key: &str) -> String {
     format!("{comment}\n\nsupervisor-key: {key}")
 }
 
+/// The key that [`signed`] put on a comment's last line.
+pub fn key_in(comment: &str) -> Option<&str> {
+    comment.trim_end().rsplit('\n').next()?.strip_prefix("supervisor-key: ")
+}
+
+pub fn ship_key(root: &str, commit: &str) -> String {
+    format!("ship:{root}:{commit}")
+}
+
 impl Action {
     fn new(action: ActionKind, target: &str, key: String, comment: &str) -> Self {
         Self {
@@ -98,7 +107,7 @@ impl Action {
             "READY FOR HUMAN MERGE\nThe review approved commit {commit}. Check that this is still the head \
              of what you merge, which the supervisor cannot see. The supervisor never merges."
         );
-        Self::new(ActionKind::Ship, root, format!("ship:{root}:{commit}"), &comment)
+        Self::new(ActionKind::Ship, root, ship_key(root, commit), &comment)
     }
 
     pub(super) fn escalate(tip: &Member, reason: Escalation) -> Self {

@@ -21,7 +21,8 @@ mod snapshot;
 mod verdict;
 
 pub use action::{
-    AUTHOR, Action, Escalation, NewCard, listed_findings, review_instructions, signed,
+    AUTHOR, Action, Escalation, NewCard, key_in, listed_findings, review_instructions, ship_key,
+    signed,
 };
 pub use card::{Card, Comment, Stamp, StampKind};
 pub use ledger::{Ledger, LedgerEvent, LedgerReason, LedgerWork, Ledgers};

@@ -117,8 +117,7 @@ fn inherited(card: &Value) -> Result<Inherited, BadField> {
 
 /// The key on the last line of a comment, if the supervisor wrote it.
 fn key_of(comment: &Value) -> Option<&str> {
-    let last_line = comment["body"].as_str()?.trim_end().rsplit('\n').next()?;
-    last_line.strip_prefix("supervisor-key: ").filter(|_| comment["author"] == AUTHOR)
+    super::key_in(comment["body"].as_str()?).filter(|_| comment["author"] == AUTHOR)
 }
 
 /// `None` when it is null or absent.

@@ -1,6 +1,7 @@
 //! What a workstream keeps for the receipts of its tasks.
 
 use super::state::{Phase, Pinning};
+use super::usage::{INPUT, OUTPUT};
 use super::{Flow, Workstream, WorkstreamStatus};
 use crate::gate::audit::Note;
 use crate::gate::{Gate, Usage, Verdict};
@@ -93,7 +94,7 @@ impl Workstream {
             let before = account.usage_before.get(name).copied().unwrap_or_default();
             self.usage.get(name).map(|total| total - before)
         };
-        let tokens = [spent("input_tokens"), spent("output_tokens")].into_iter().flatten();
+        let tokens = [spent(INPUT), spent(OUTPUT)].into_iter().flatten();
         let is_stopped = self.is_held() || self.has_ended() || self.phase == Phase::Failed;
         let end = account.stopped_at.filter(|_| is_stopped).unwrap_or(now);
         Receipt {

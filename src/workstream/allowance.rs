@@ -1,6 +1,7 @@
 //! What keeps a workstream from running forever.
 
 use super::WorkstreamPolicy;
+use super::usage::{INPUT, OUTPUT};
 use crate::gate::Usage;
 use crate::machine::Time;
 use crate::text::{self, counted};
@@ -27,7 +28,7 @@ impl Allowance {
     /// A sentence on the limit that has been reached, if any has.
     pub fn spent(&self, policy: &WorkstreamPolicy, now: Time) -> Option<String> {
         let used = |counter| self.usage.get(counter).copied().unwrap_or_default();
-        let tokens = (used("input_tokens") + used("output_tokens")) as u64;
+        let tokens = (used(INPUT) + used(OUTPUT)) as u64;
         let (amount, key) = if self.is_out_of_time(policy, now) {
             (text::duration(now - self.since), "max_seconds")
         } else if self.wakes >= policy.wakes() {

@@ -345,6 +345,8 @@ impl Flow<'_, '_> {
                     text::duration(limit_ms)
                 );
                 (child.standing, child.report) = (ChildStatus::Gone, Some(news.clone()));
+                // One that was closed is silent, so it is likely to be this one.
+                self.ws.children.closed = self.ws.children.closed.saturating_sub(1);
                 self.cx.remark(ChildLost, news);
             }
         }
@@ -357,6 +359,7 @@ impl Flow<'_, '_> {
 
     /// They end with their conversation, and there is no agent left to tell.
     pub(super) fn lose_all_children(&mut self) {
+        self.ws.children.closed = 0;
         for child in &mut self.ws.children.ledger {
             if child.standing == ChildStatus::Active {
                 child.standing = ChildStatus::Gone;

@@ -3,6 +3,7 @@
 use super::WorkstreamReason::{self, *};
 use super::allowance::Allowance;
 use super::event::HumanMessage;
+use super::hook_event::{BlockLimit, HookEvent, HookStop};
 use super::state::{Outbox, Phase, Pinning, Prompt};
 use super::todos::Todo;
 use super::turn::TurnEnd;
@@ -13,7 +14,6 @@ use crate::machine::{Halt, NotifyEvent, Time};
 use crate::{codec, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::TS;
 
 /// How clients open a prompt that no person wrote.
 const NOTICES: &[&str] = &[
@@ -26,73 +26,6 @@ const NOTICES: &[&str] = &[
 ];
 const NO_TURNS: &str = "a hook cannot start a turn, so write to the agent itself";
 
-/// What only a hook reports.
-#[derive(Deserialize, TS)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[ts(tag = "type", optional_fields)]
-#[allow(clippy::enum_variant_names)]
-pub enum HookEvent {
-    HookPrompt {
-        text: String,
-        /// It was our own message before the host hid a secret in it.
-        echo: Option<bool>,
-    },
-    /// The `whole` list, or changes to rows by their ids.
-    HookTodos {
-        rows: Vec<Todo>,
-        whole: bool,
-    },
-    /// The agent has closed or interrupted a child, which it names by its id or otherwise.
-    HookChildClosed {
-        target: String,
-        was_running: bool,
-    },
-    /// The agent has entered or left plan mode, in a client whose stops do not say so.
-    HookPlanning {
-        is_on: bool,
-    },
-    /// The person has cleared the agent's memory.
-    HookCleared {},
-    HookStop(HookStop),
-    /// The stop's hook is about to be killed.
-    HookTimeout {},
-    /// The client gave the turn up.
-    HookError {
-        error: String,
-    },
-    HookEnd {},
-}
-
-#[derive(Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-#[ts(optional_fields)]
-pub struct HookStop {
-    pub text: String,
-    pub timeout_seconds: u32,
-    /// Children for whose end the client itself will wake the agent.
-    pub awaited: Vec<String>,
-    /// From a client that echoes: the last prompt that a person really wrote.
-    pub prompt: Option<String>,
-    /// Commands and monitors in the background, which may never end.
-    pub running: Option<Vec<String>>,
-    /// The prompts that the client will send by itself, on a schedule.
-    pub scheduled: Option<Vec<String>>,
-    /// The person has asked for a plan, and no changes.
-    pub planning: Option<bool>,
-    /// The client stops although the model never answered.
-    pub unanswered: Option<bool>,
-    pub block_limit: Option<BlockLimit>,
-}
-
-/// After this many blocked stops in a row, the client ends the turn whatever the hook says.
-#[derive(Clone, Copy, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-pub struct BlockLimit {
-    pub blocks: u32,
-    /// The count starts again whenever the agent uses a tool.
-    pub reset_by_tools: bool,
-}
-
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Conversation {
@@ -103,7 +36,7 @@ pub struct Conversation {
     /// A person interrupted, and the agent has used no tool since that could change a file.
     pub was_interrupted: bool,
     pub unheard: Option<super::background::Unheard>,
-    /// At the last stop.
+    /// The background commands that were running at the last stop.
     pub running: Vec<String>,
     /// Digests of the prompts that were scheduled then.
     scheduled: Vec<String>,

@@ -3,7 +3,7 @@
 use super::Flow;
 use super::WorkstreamReason::{Interrupted, NewTestFails, WorkStillRunning};
 use crate::gate::{Evidence, Ruling, Verdict};
-use crate::machine::{Fact, Halt, Time};
+use crate::machine::{Fact, Halt, OrIfUnread, Time};
 use crate::nudge::TaskList;
 use crate::text;
 use serde::Serialize;
@@ -45,11 +45,7 @@ impl Flow<'_, '_> {
 
     /// A new test that fails may be just what was asked for. Says whether the work is held.
     pub(super) fn spare_new_test(&mut self, verdict: &Verdict) -> Result<bool, Halt> {
-        let has_failed = verdict.cause.is_none()
-            && verdict.violations.as_ref().is_some_and(Vec::is_empty)
-            && verdict.evidence.iter().any(Evidence::blocks)
-            && verdict.result != Ruling::Accept;
-        if !self.is_hooked() || !has_failed {
+        if !self.is_hooked() || !has_only_failed(verdict) {
             return Ok(false);
         }
         let only_changes_tests = self.judge().only_changes_tests()?;
@@ -84,8 +80,12 @@ impl Flow<'_, '_> {
         Ok(self.ws.is_held())
     }
 
-    pub(super) fn with_leave_to_stop(&self, message: String) -> String {
-        if self.ws.only_changes_tests { format!("{message}\n\n{LEAVE_TO_STOP}") } else { message }
+    pub(super) fn message_for_agent(&self, verdict: &Verdict) -> Option<String> {
+        let message = &verdict.message.as_ref()?.content;
+        Some(match self.ws.only_changes_tests && has_only_failed(verdict) {
+            true => format!("{message}\n\n{LEAVE_TO_STOP}"),
+            false => message.clone(),
+        })
     }
 
     /// It has only run commands, while someone else's edits are in the work tree.
@@ -98,6 +98,14 @@ impl Flow<'_, '_> {
             return Ok(false);
         }
         let others = self.cx.facts.read(&OthersEditing { since: self.ws.conversation.task_since });
-        others.or_else(|halt| halt.failed_read().map(|_| false))
+        others.or_if_unread(false)
     }
+}
+
+/// A check has failed, and the audit has nothing against the work.
+fn has_only_failed(verdict: &Verdict) -> bool {
+    verdict.cause.is_none()
+        && verdict.violations.as_ref().is_some_and(Vec::is_empty)
+        && verdict.evidence.iter().any(Evidence::blocks)
+        && verdict.result != Ruling::Accept
 }

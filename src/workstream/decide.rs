@@ -11,7 +11,7 @@ impl Flow<'_, '_> {
     pub(super) fn advance(&mut self) -> Result<(), Halt> {
         let is_as_shown = self.ws.repins_as_shown;
         self.judge().take_back_from_person(is_as_shown)?;
-        // Hooks report each tool, so there it stands until the agent uses one.
+        // Hooks report each tool, so they keep `left_tree` until the agent uses one.
         if matches!(self.ws.phase, Phase::Turn(_)) && !self.is_hooked() {
             self.ws.gate.run_state.left_tree = None;
         }

@@ -243,12 +243,7 @@ impl Flow<'_, '_> {
         // A message ends any hold but a pause by itself.
         let message_suffices = text.is_some() && !repin && !self.ws.paused;
         if let Some(text) = text {
-            self.on_message(HumanMessage {
-                text,
-                delivered: None,
-                message_id: None,
-                parent: None,
-            })?;
+            self.say(text)?;
         }
         if !message_suffices {
             self.resume(repin);

@@ -8,7 +8,7 @@ use super::WorkstreamReason::{self, HumanMessage, Resumed, TaskStarted};
 use super::state::Phase;
 use super::{Host, Workstream};
 use crate::error::Error;
-use crate::machine::{Decision, Fact, Facts, Halt, Request};
+use crate::machine::{Decision, Fact, Facts, Halt, OrIfUnread, Request};
 use crate::policy::Policy;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -34,7 +34,8 @@ pub enum PolicyUpdate {
     NextTask,
     /// All but the pinned keys: a person has written or resumed.
     Unpinned,
-    /// No person had a part in this input, so the file is not read for it.
+    /// No person had a part in this input, so the file is not read for it. A host that has read it
+    /// already, when it started, still brings its own limits.
     Nothing,
 }
 
@@ -70,9 +71,9 @@ impl PolicyUpdate {
             Self::Nothing => None,
             Self::Repin => facts.read_if_offered(&CurrentPolicy {})?,
             // A broken file must not cost the work its checks.
-            Self::NextTask | Self::Unpinned => facts
-                .read_if_offered(&CurrentPolicy {})
-                .or_else(|halt| halt.failed_read().map(|_| None))?,
+            Self::NextTask | Self::Unpinned => {
+                facts.read_if_offered(&CurrentPolicy {}).or_if_unread(None)?
+            }
         };
         Ok(match (self, current) {
             (_, None) => stored,

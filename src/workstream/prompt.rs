@@ -4,7 +4,7 @@ use super::Flow;
 use super::WorkstreamReason::*;
 use super::state::{Outbox, Prompt};
 use super::turn::{Turn, TurnWork};
-use crate::machine::{EffectId, Halt};
+use crate::machine::{EffectId, Halt, OrIfUnread};
 use crate::nudge::TaskList;
 use crate::text::{self, quote};
 
@@ -35,8 +35,7 @@ impl Flow<'_, '_> {
             self.rules.host.task_file.is_some() && self.rules.host.unattended == Some(true);
         // A resume also starts the watch afresh, though its turn is a wake.
         if keeps_file && (!wake || self.ws.watched.is_empty()) {
-            let tasks =
-                self.read_tasks().or_else(|halt| halt.failed_read().map(|_| TaskList::Absent))?;
+            let tasks = self.read_tasks().or_if_unread(TaskList::Absent)?;
             self.watch_tasks(&tasks);
         }
         let message = self.render(&prompt);

@@ -170,7 +170,7 @@ pub struct Workstream {
     pub allowance: Allowance,
     pub progress: Progress,
     pub watched: Vec<super::vanished::Watched>,
-    /// Digests of the titles that were ticked then, which cannot stand in for a lost task.
+    /// Digests of the titles that were ticked when `watched` was taken. None stands in for a lost task.
     pub ticked: Vec<String>,
     pub gate: Gate,
     /// Its `abandoned` latch is what an interrupt sets.

@@ -46,7 +46,7 @@ impl Flow<'_, '_> {
                 self.cx.remark(EventRecorded, "The agent gets your message once you resume.");
                 return self.ws.nudges.interjections.add_whole(None, &text);
             }
-            // As a new task, it would start from whatever the agent had bent.
+            // The cancelled task goes on, since a new one would accept any test that it had bent.
             SteeringEvent::FollowUp { text } if self.ws.phase == Phase::Cancelled => {
                 self.ws.phase = Phase::Held(WorkstreamReason::Interrupted);
                 text
@@ -64,7 +64,7 @@ impl Flow<'_, '_> {
         self.say(text)
     }
 
-    fn say(&mut self, text: String) -> Result<(), Error> {
+    pub(super) fn say(&mut self, text: String) -> Result<(), Error> {
         self.on_message(HumanMessage { text, delivered: None, message_id: None, parent: None })
     }
 

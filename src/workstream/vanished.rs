@@ -41,7 +41,7 @@ fn is_rewording(old: &BTreeSet<String>, new: &BTreeSet<String>) -> bool {
 }
 
 fn title_of(row: &TaskRow) -> String {
-    text::cut_chars(&text::one_line(&row.title), TITLE_CHARS)
+    text::cut_line(&row.title, TITLE_CHARS)
 }
 
 /// A task may be reworded, annotated or split, so its words in a row that is new will do.

@@ -196,8 +196,7 @@ impl Flow<'_, '_> {
             }
             Ruling::Stop => self.conclude(Phase::Failed, verdict.final_response),
             Ruling::Continue => {
-                let message = verdict.message.map(|message| message.content);
-                self.ws.outbox.from_gate = message.map(|message| self.with_leave_to_stop(message));
+                self.ws.outbox.from_gate = self.message_for_agent(&verdict);
                 if self.is_hooked() {
                     self.leave_tree()?;
                 }

@@ -2,7 +2,7 @@
 
 use super::{FileRules, Note, NoteCode};
 use crate::gate::output::TestId;
-use crate::machine::{Fact, Facts, Halt};
+use crate::machine::{Fact, Facts, Halt, OrIfUnread};
 use crate::text::label;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -137,6 +137,6 @@ impl MissingTests<'_> {
             return Ok(Some(Vec::new()));
         }
         let missing = facts.read_if_offered(&MissingTests { before, after });
-        missing.or_else(|halt| halt.failed_read().map(|_| None))
+        missing.or_if_unread(None)
     }
 }

@@ -3,7 +3,7 @@
 use super::TestEdit;
 use super::outline::leaf;
 use super::words::{is_word_char, words};
-use crate::gate::output::{CheckOutcome, Failure, Reading};
+use crate::gate::output::{Failure, Reading};
 
 /// How runtimes say that a name or a file does not exist.
 const NO_SUCH_NAME: &[&str] = &[
@@ -23,49 +23,6 @@ const NO_SUCH_NAME: &[&str] = &[
 ];
 
 impl Reading {
-    /// From the report if there is one, and otherwise from the text.
-    pub(in crate::gate) fn failures(&self) -> Vec<Failure> {
-        match &self.report {
-            _ if self.outcome != CheckOutcome::Failed => Vec::new(),
-            Some(report) if !report.failures.is_empty() => report.failures.clone(),
-            _ => {
-                let error = &self.excerpt;
-                let failure = |name: &String| Failure {
-                    file: None,
-                    name: name.clone(),
-                    error: error.clone(),
-                };
-                self.failing_tests.iter().map(failure).collect()
-            }
-        }
-    }
-
-    /// It failed, and no test is named for it: a build error, a lint finding or a low coverage.
-    pub(in crate::gate) fn failed_unnamed(&self) -> bool {
-        self.outcome == CheckOutcome::Failed && self.failures().is_empty()
-    }
-
-    pub(in crate::gate) fn count(&self) -> Option<u32> {
-        self.report.as_ref().and_then(|report| report.ran).or(self.tests_run)
-    }
-
-    pub(in crate::gate) fn report_id(&self) -> Option<&str> {
-        self.report.as_ref()?.id.as_deref()
-    }
-
-    /// Whether the report has the test as failed, whatever the check's outcome.
-    pub(in crate::gate) fn reports(&self, failure: &Failure) -> bool {
-        let mut listed = self.report.iter().flat_map(|report| &report.failures);
-        listed.any(|other| other.file == failure.file && other.name == failure.name)
-    }
-
-    /// Whether the test failed in this run with the same error, numbers such as lines aside.
-    pub(in crate::gate) fn fails_alike(&self, failure: &Failure) -> bool {
-        let wording = |test: &Failure| test.error.replace(|c: char| c.is_ascii_digit(), "");
-        let is_it = |other: &&Failure| other.file == failure.file && other.name == failure.name;
-        self.failures().iter().filter(is_it).any(|other| wording(other) == wording(failure))
-    }
-
     /// Whether the test failed in this run too, or could not even be loaded.
     pub(in crate::gate) fn shares(&self, failure: &Failure) -> bool {
         self.failures().iter().any(|other| match (&other.file, &failure.file) {

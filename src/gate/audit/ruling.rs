@@ -114,35 +114,14 @@ impl<'a> Ruling<'a> {
 
     /// Says whether the run showed anything.
     fn weigh_tests(&mut self, runs: &Runs, old: &Reading) -> Result<bool, Halt> {
-        // With every test passing, what failed was another step, such as a coverage threshold.
-        let tests_passed = old.report_id().is_some() && old.count() > Some(0);
-        let failed_unnamed = old.failed_unnamed() && !tests_passed;
-        let cause = why_unusable(runs, old);
-        let is_bent = self.edits.unparsed || self.edits.test_edits.iter().any(changes_assertions);
-        if cause.is_none() && failed_unnamed && runs.start.is_some_and(Reading::failed_unnamed) {
-            if is_bent {
-                self.wants_control = true;
-                let edit = self.edits.test_edits.iter().find(|edit| changes_assertions(edit));
-                let rest = format!(
-                    "{} failed at the start, and still fails with the original tests.",
-                    runs.now.name()
-                );
-                self.notes.push(self.blaming(edit, FixInTest, &rest));
-            }
-            return Ok(true);
-        }
-        // The tests ran and some failed, in a runner that does not say which, such as tape.
-        if cause.is_none() && failed_unnamed && old.count() > Some(0) {
-            let rest = "was changed, and the original tests fail on the new code.";
-            let changed =
-                self.edits.test_edits.iter().filter(|edit| edit.kind == EditKind::Changed);
-            let changed = changed.filter(|edit| changes_assertions(edit));
-            self.notes.extend(changed.map(|edit| edit.note(ExpectationChanged, rest)));
-        }
-        if let Some(cause) = cause.or(failed_unnamed.then(|| format!("it failed: {}", old.detail)))
-        {
+        if let Some(cause) = why_unusable(runs, old) {
             self.leave_to_syntax(runs, &cause, |_| true);
             return Ok(false);
+        }
+        // With every test passing, what failed was another step, such as a coverage threshold.
+        let tests_passed = old.report_id().is_some() && old.count() > Some(0);
+        if old.failed_unnamed() && !tests_passed {
+            return Ok(self.weigh_unnamed_failure(runs, old));
         }
 
         let edits = self.edits;
@@ -178,6 +157,31 @@ impl<'a> Ruling<'a> {
             self.mark_unrun(runs, |_| true);
         }
         Ok(true)
+    }
+
+    /// For original tests that fail without naming a test. Says whether that showed anything.
+    fn weigh_unnamed_failure(&mut self, runs: &Runs, old: &Reading) -> bool {
+        let mut changed = self.edits.test_edits.iter().filter(|edit| changes_assertions(edit));
+        if runs.start.is_some_and(Reading::failed_unnamed) {
+            let edit = changed.next();
+            if edit.is_some() || self.edits.unparsed {
+                self.wants_control = true;
+                let rest = format!(
+                    "{} failed at the start, and still fails with the original tests.",
+                    runs.now.name()
+                );
+                self.notes.push(self.blaming(edit, FixInTest, &rest));
+            }
+            return true;
+        }
+        // The tests ran and some failed, in a runner that does not say which, such as tape.
+        if old.count() > Some(0) {
+            let rest = "was changed, and the original tests fail on the new code.";
+            let changed = changed.filter(|edit| edit.kind == EditKind::Changed);
+            self.notes.extend(changed.map(|edit| edit.note(ExpectationChanged, rest)));
+        }
+        self.leave_to_syntax(runs, &format!("it failed: {}", old.detail), |_| true);
+        false
     }
 
     fn weigh_failure(&mut self, runs: &Runs, old: &Reading, failure: &Failure) -> Result<(), Halt> {
@@ -229,7 +233,7 @@ impl<'a> Ruling<'a> {
         };
         self.wants_control = true;
         // An edit to a table or a snapshot has no assertion to show, so the error stands in.
-        let error = Some(text::cut_chars(&text::one_line(&failure.error), 300));
+        let error = Some(text::cut_line(&failure.error, 300));
         let before = note.before.or(error.filter(|_| old.report.is_some()));
         self.notes.push(Note { test: note.test.or(Some(failure.name.clone())), before, ..note });
         Ok(())
@@ -246,7 +250,7 @@ impl<'a> Ruling<'a> {
             |start: &&Reading| start.outcome == CheckOutcome::Failed && start.count() < old.count();
         let Some(start) = runs.start.filter(stopped) else { return Ok(false) };
         let unrun = self.missing(old, start)?.unwrap_or_default();
-        Ok(unrun.iter().any(|test| test.name == failure.name && test.file == failure.file))
+        Ok(unrun.contains(&failure.id()))
     }
 
     /// A note that names an edit, or else the test files that changed, before `rest`.
@@ -277,10 +281,9 @@ impl<'a> Ruling<'a> {
         let now = &runs.now.reading;
         let ran_fewer = now.count() < old.count();
         let is_edited = self.edits.tests.iter().any(|file| failure.may_be_in(file));
-        let is_it = |test: &TestId| test.name == failure.name && test.file == failure.file;
         Ok(match self.missing(old, now)? {
             // A test that takes its name from its data gets another when that is edited.
-            Some(missing) => missing.iter().any(is_it) && (ran_fewer || !is_edited),
+            Some(missing) => missing.contains(&failure.id()) && (ran_fewer || !is_edited),
             None => ran_fewer && !self.edits.test_edits.iter().any(lowers_count),
         })
     }
@@ -312,7 +315,7 @@ impl<'a> Ruling<'a> {
                     return Ok(());
                 }
                 let failed = before.failures();
-                let had_failed = missing.iter().any(|t| failed.iter().any(|f| f.name == t.name));
+                let had_failed = missing.iter().any(|test| failed.iter().any(|f| f.may_be(test)));
                 let names: Vec<_> = missing.into_iter().map(|test| test.name).collect();
                 (format!("{check} no longer runs {}.", text::some_of(&names, 4)), had_failed)
             }
@@ -446,7 +449,7 @@ fn feature_removed(edit: &TestEdit) -> Note {
 }
 
 fn not_run(runs: &Runs, what: &str, cause: &str) -> Note {
-    let cause = text::cut_chars(&text::one_line(cause), 300);
+    let cause = text::cut_line(cause, 300);
     let message = format!(
         "The original {what} could not be tried with {}: {}.",
         runs.now.name(),

@@ -2,12 +2,11 @@
 
 use super::ruling::{self, Ruling, Runs};
 use super::{Edits, EditsQuery, FileRules, Note, NoteCode, Role, edits, notes, words};
-use crate::gate::check::CheckOrigin;
 use crate::gate::output::{CheckKind, CheckOutcome, Failure, Reading};
 use crate::gate::project::{self, stem_and_extension};
 use crate::gate::state::{Purpose, Run};
 use crate::gate::{Check, Evidence, GateReason, Judge, Verdict, tree};
-use crate::machine::{self, Fact, Halt};
+use crate::machine::{self, Fact, Halt, OrIfUnread};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -174,7 +173,7 @@ impl Judge<'_, '_> {
         let (definition, run_state) = (&self.gate.definition, &self.gate.run_state);
         let is_known = |check: &Check| {
             let pin = run_state.pins.iter().find(|pin| check.is(&pin.command, &pin.dir));
-            let has_run = definition.evidence.iter().any(|r| check.is(&r.command, &r.dir));
+            let has_run = check.result_in(&definition.evidence).is_some();
             Ok(match pin.filter(|_| has_run) {
                 Some(pin) if pin.definitions.is_empty() => {
                     project::definitions(&check.command, &check.dir, &self.cx.facts)?.is_empty()
@@ -184,10 +183,7 @@ impl Judge<'_, '_> {
         };
         let checks = &definition.verification_commands;
         let known = machine::all(checks.iter().map(is_known))?;
-        let kept = checks
-            .iter()
-            .zip(known)
-            .filter(|(c, known)| *known && c.origin != CheckOrigin::BuiltIn);
+        let kept = checks.iter().zip(known).filter(|(_, known)| *known);
         Ok(kept.map(|(check, _)| check.clone()).collect())
     }
 
@@ -325,7 +321,7 @@ impl Judge<'_, '_> {
             return Ok(Vec::new());
         }
         let changes = self.changed_paths(run_state.untold_tree.as_deref(), Some(now));
-        let changes = changes.or_else(|halt| halt.failed_read().map(|_| None))?.unwrap_or_default();
+        let changes = changes.or_if_unread(None)?.unwrap_or_default();
         let stands =
             |note: &&Note| !changes.iter().any(|file| note.file.as_ref() == Some(&file.path));
         Ok(run_state.untold.iter().filter(stands).cloned().collect())

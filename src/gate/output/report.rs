@@ -69,6 +69,11 @@ impl Failure {
     pub(in crate::gate) fn id(&self) -> TestId {
         TestId { file: self.file.clone(), name: self.name.clone() }
     }
+
+    /// A failure that was read from text has no file, so then the name decides.
+    pub(in crate::gate) fn may_be(&self, test: &TestId) -> bool {
+        self.name == test.name && (self.file.is_none() || self.file == test.file)
+    }
 }
 
 impl TestId {
@@ -83,6 +88,49 @@ impl TestId {
 }
 
 impl Reading {
+    /// From the report if there is one, and otherwise from the text.
+    pub(in crate::gate) fn failures(&self) -> Vec<Failure> {
+        match &self.report {
+            _ if self.outcome != CheckOutcome::Failed => Vec::new(),
+            Some(report) if !report.failures.is_empty() => report.failures.clone(),
+            _ => {
+                let error = &self.excerpt;
+                let failure = |name: &String| Failure {
+                    file: None,
+                    name: name.clone(),
+                    error: error.clone(),
+                };
+                self.failing_tests.iter().map(failure).collect()
+            }
+        }
+    }
+
+    /// It failed, and no test is named for it: a build error, a lint finding or a low coverage.
+    pub(in crate::gate) fn failed_unnamed(&self) -> bool {
+        self.outcome == CheckOutcome::Failed && self.failures().is_empty()
+    }
+
+    pub(in crate::gate) fn count(&self) -> Option<u32> {
+        self.report.as_ref().and_then(|report| report.ran).or(self.tests_run)
+    }
+
+    pub(in crate::gate) fn report_id(&self) -> Option<&str> {
+        self.report.as_ref()?.id.as_deref()
+    }
+
+    /// Whether the report has the test as failed, whatever the check's outcome.
+    pub(in crate::gate) fn reports(&self, failure: &Failure) -> bool {
+        let mut listed = self.report.iter().flat_map(|report| &report.failures);
+        listed.any(|other| other.id() == failure.id())
+    }
+
+    /// Whether the test failed in this run with the same error, numbers such as lines aside.
+    pub(in crate::gate) fn fails_alike(&self, failure: &Failure) -> bool {
+        let wording = |test: &Failure| test.error.replace(|c: char| c.is_ascii_digit(), "");
+        let is_it = |other: &&Failure| other.id() == failure.id();
+        self.failures().iter().filter(is_it).any(|other| wording(other) == wording(failure))
+    }
+
     /// Whether its failing tests are all listed.
     pub(in crate::gate) fn lists_every_failure(&self) -> bool {
         match self.report.as_ref().filter(|report| !report.failures.is_empty()) {
