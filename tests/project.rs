@@ -295,3 +295,14 @@ proptest::proptest! {
         assert!(plan_commands(&plan).iter().all(|command| !command.is_empty()));
     }
 }
+
+#[test]
+fn knows_a_command_that_is_meant_to_edit_files() {
+    for command in ["git apply a", "ls && sed -i s/a/b/ a", "echo a > b", "(rm a)", "eslint --fix"]
+    {
+        assert!(edits_files(command), "{command}");
+    }
+    for command in ["git status", "sed s/a/b/ a", "echo a", "npm test > log", "(ls)", ""] {
+        assert!(!edits_files(command), "{command}");
+    }
+}

@@ -131,6 +131,14 @@ fn a_failure_becomes_a_repair_of_the_merge_and_a_missing_verdict_does_not() {
 }
 
 #[test]
+fn the_repair_of_a_merge_hears_what_the_person_has_added_to_the_task() {
+    let mut host = verifying();
+    host.edit_record(|record| record["state"]["amendment"] = json!("Keep the old flag."));
+    answer(&mut host, verified("failed"));
+    assert_has(&host.state()["job"]["task"], "added to the task:\nKeep the old flag.");
+}
+
+#[test]
 fn a_target_that_keeps_moving_is_given_up() {
     let mut host = verifying();
     let statuses: Vec<_> = (1..=3)

@@ -213,3 +213,13 @@ fn the_scripts_of_a_hundred_packages_are_read_in_as_few_rounds_as_those_of_one()
     };
     assert_eq!(halts_with(100), halts_with(1));
 }
+
+#[test]
+fn a_task_can_name_100_checks_and_no_more() {
+    let start = |count| {
+        let checks: Vec<_> = (0..count).map(|n| format!("check {n}")).collect();
+        gate(json!({})).try_send(json!({"type": "task_started", "task": TASK, "checks": checks}))
+    };
+    assert!(start(100).is_ok());
+    assert_eq!(start(101).unwrap_err().code, ErrorCode::TooLarge);
+}

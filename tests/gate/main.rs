@@ -4,10 +4,15 @@
 mod support;
 
 mod attempts;
+mod audit;
 mod baseline;
+mod blame;
 mod choosing;
+mod comparing;
 mod contents;
+mod discovery;
 mod driven;
+mod flakes;
 mod honesty;
 mod messages;
 mod outstanding;
@@ -51,6 +56,19 @@ fn without_fingerprint(checks: Value) -> Host {
     let mut host = gate(json!({"checks": checks}));
     host.withdraw_fact("fingerprint");
     host.start(json!({}));
+    host
+}
+
+/// A gate that can make copies, and whose agent has changed a file. `start` is its baseline, or null.
+fn with_copies(policy: Value, start: Value) -> Host {
+    let usual = json!({"checks": ["pytest"], "gate": {"baseline": !start.is_null()}});
+    let mut host = gate(with(usual, policy));
+    host.offer_copies();
+    host.start(json!({}));
+    if !start.is_null() {
+        host.run_through(&[("baseline", start)]);
+    }
+    host.edit("sum.py");
     host
 }
 
@@ -132,6 +150,13 @@ impl Host {
     fn verdict_after(&mut self, results: &[Value]) -> Value {
         assert_eq!(self.checks_on_claim().len(), results.len());
         verdict(self.perform(json!(results)))
+    }
+
+    /// Claims to be done, and expects runs for just these purposes.
+    #[track_caller]
+    fn verdict_through(&mut self, runs: &[(&str, Value)]) -> Value {
+        self.say("Done.");
+        verdict(self.run_through(runs))
     }
 
     #[track_caller]

@@ -174,3 +174,18 @@ fn checks_can_be_run_once_without_a_task() {
     host.send(json!({"type": "check_requested"}));
     assert_unverified(&verdict(host.perform(json!([not_found()]))), "tool_missing");
 }
+
+#[test]
+fn the_checks_run_at_each_claim_for_a_host_that_reports_no_change_of_any_kind() {
+    let mut host = without_fingerprint(json!(["pytest"]));
+    for _ in 0..2 {
+        assert_verdict(
+            &host.verdict_after(&[failing()]),
+            "continue",
+            "verification_failed_reentry",
+        );
+    }
+    let mut host = without_fingerprint(json!(["pytest"]));
+    host.tool(json!({"kind": "read"}));
+    assert_verdict(&host.verdict_at_once(), "accept", "non_mutating_response_accepted");
+}

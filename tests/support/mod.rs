@@ -4,9 +4,13 @@
 //! and panics on an error. The `try_` forms return the error instead.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+mod copies;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod mutation;
 mod project;
+
+#[allow(unused_imports, reason = "each test binary uses its own part")]
+pub use copies::{findings_of, run_of, with};
 
 use afterturn::error::Error;
 use afterturn::gate::output::{CheckKind, Exit, Reader, Stream};

@@ -39,6 +39,8 @@ fn near_misses_are_told_apart() {
         ("neither", "The endpoint now returns:\n\nstatus: blocked"),
         ("asks", "I updated the schema. Want me to use UUIDs? I can't go on without knowing."),
         ("asks", "Let me know if you prefer YAML or TOML, and I'll do the migration."),
+        ("asks", "Two screens are listed. Should I use the 27\" layout?"),
+        ("neither", "Done. The prompt now reads \"Which layout? Pick one\" on a 27\" screen."),
         ("neither", "Done. To use it you need your AWS profile set."),
         ("waiting", "Pushed. 3 of 7 checks are pending, I'll keep monitoring."),
         ("neither", "All tests pass. I'll leave the old flag until the next release."),

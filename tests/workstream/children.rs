@@ -190,3 +190,20 @@ fn children_are_nested_only_so_deep() {
         assert_eq!(host.try_send(start).is_ok(), is_allowed);
     }
 }
+
+#[test]
+fn past_1000_children_only_one_whose_result_was_heard_makes_room() {
+    let mut host = working();
+    host.start_child("first");
+    host.edit_record(|record| {
+        let ledger = &mut record["state"]["children"]["ledger"];
+        *ledger =
+            (0..1000).map(|n| with(ledger[0].clone(), json!({"id": n.to_string()}))).collect();
+    });
+    let start = json!({"type": "child_started", "child": "last"});
+    assert_eq!(host.try_send(start.clone()).unwrap_err().code, ErrorCode::TooLarge);
+    host.end_child("7", "Done.");
+    assert_eq!(host.try_send(start.clone()).unwrap_err().code, ErrorCode::TooLarge);
+    host.send(json!({"type": "child_result_read", "child": "7"}));
+    assert_reason(&host.send(start), "child_started");
+}

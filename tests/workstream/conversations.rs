@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn hooked(overrides: Value) -> Host {
+pub fn hooked(overrides: Value) -> Host {
     let mut host = Host::new("workstream/w", json!({"checks": ["pytest"]}));
     overrides.as_object().unwrap().iter().for_each(|(key, value)| host.policy[key] = value.clone());
     host.traits = json!({"hooked": true});
@@ -10,7 +10,7 @@ fn hooked(overrides: Value) -> Host {
     host
 }
 
-fn asked() -> Host {
+pub fn asked() -> Host {
     let mut host = hooked(json!({}));
     host.prompt(TASK);
     host
@@ -23,36 +23,36 @@ fn with_open_todo() -> Host {
 }
 
 impl Host {
-    fn prompt(&mut self, text: &str) -> Value {
+    pub fn prompt(&mut self, text: &str) -> Value {
         self.send(json!({"type": "hook_prompt", "text": text}))
     }
 
-    fn todos(&mut self, rows: Value, whole: bool) {
+    pub fn todos(&mut self, rows: Value, whole: bool) {
         self.send_from_elsewhere(json!({"type": "hook_todos", "rows": rows, "whole": whole}));
     }
 
-    fn use_tool(&mut self) {
+    pub fn use_tool(&mut self) {
         self.send_from_elsewhere(json!({"type": "tool_used", "kind": "edit"}));
     }
 
-    fn halt_with(&mut self, fields: Value) -> Value {
+    pub fn halt_with(&mut self, fields: Value) -> Value {
         let mut stop =
             json!({"type": "hook_stop", "text": "Done.", "timeout_seconds": 60, "awaited": []});
         fields.as_object().unwrap().iter().for_each(|(key, value)| stop[key] = value.clone());
         self.send(stop)
     }
 
-    fn halt(&mut self) -> Value {
+    pub fn halt(&mut self) -> Value {
         self.halt_with(json!({}))
     }
 
-    fn work(&mut self) -> Value {
+    pub fn work(&mut self) -> Value {
         self.edit();
         self.use_tool();
         self.halt()
     }
 
-    fn block(&mut self) -> Value {
+    pub fn block(&mut self) -> Value {
         let message = self.message();
         self.finish(self.effect_id(), Value::Null);
         message
@@ -346,6 +346,24 @@ fn a_child_that_was_closed_is_over_by_whatever_name() {
 }
 
 #[test]
+fn a_child_that_was_closed_and_then_lost_ends_no_later_one() {
+    let start = |host: &mut Host, child| {
+        host.send_from_elsewhere(json!({"type": "child_started", "child": child}))
+    };
+    let mut host = asked();
+    start(&mut host, "a");
+    start(&mut host, "b");
+    host.send(json!({"type": "hook_child_closed", "target": "/root/a", "was_running": true}));
+    host.event("hook_end");
+    host.prompt("Go on.");
+    start(&mut host, "c");
+    start(&mut host, "d");
+    host.send(json!({"type": "hook_child_closed", "target": "c", "was_running": true}));
+    assert_continues(&host.halt());
+    assert_has(&host.block(), "d");
+}
+
+#[test]
 fn failing_checks_earn_one_block_while_a_command_runs() {
     let mut host = asked();
     for outcome in ["continue", "needs_human"] {
@@ -433,4 +451,38 @@ fn it_holds_where_the_client_would_ignore_a_block() {
         host.prompt("Go on.");
         assert_continues(&host.halt_with(stop));
     }
+}
+
+#[test]
+fn a_stop_before_any_prompt_is_checked_like_another() {
+    let mut host = hooked(json!({}));
+    host.send(json!({"type": "tool_used", "kind": "edit"}));
+    host.halt();
+    assert_continues(&host.check(failing()));
+}
+
+#[test]
+fn a_cancelled_conversation_is_not_sent_back_until_its_next_prompt() {
+    let mut host = with_open_todo();
+    host.event("cancel");
+    assert_eq!(host.work()["status"], "cancelled");
+    host.prompt("Something else.");
+    host.work();
+    assert_done(&host.check(passing()));
+}
+
+#[test]
+fn an_error_of_the_client_or_a_cleared_memory_leaves_the_work_to_the_person() {
+    assert_held(&asked().send(json!({"type": "hook_error", "error": "quota"})), "turn_crashed");
+    assert_held(&with_open_todo().event("hook_cleared"), "interrupted");
+}
+
+#[test]
+fn a_to_do_list_can_have_1000_rows_and_no_more() {
+    let send = |count| {
+        let rows = vec![json!({"status": "done"}); count];
+        asked().try_send(json!({"type": "hook_todos", "rows": rows, "whole": true}))
+    };
+    assert!(send(1000).is_ok());
+    assert_eq!(send(1001).unwrap_err().code, ErrorCode::TooLarge);
 }

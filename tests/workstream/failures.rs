@@ -293,3 +293,14 @@ fn a_refused_turn_is_never_tried_again() {
     assert_says(&decision, "401");
     assert_eq!(host.due_in(), None);
 }
+
+#[test]
+fn a_runner_that_is_down_is_waited_for_and_a_host_that_went_away_is_not() {
+    for (cause, status) in [("no route", "waiting"), ("its host shut down", "checking")] {
+        let mut host = working();
+        host.edit();
+        host.stop("Done.");
+        host.claim(host.effect_id());
+        assert_eq!(host.fail(host.effect_id(), cause)["status"], status);
+    }
+}

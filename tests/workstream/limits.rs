@@ -209,3 +209,29 @@ fn a_message_that_waited_out_the_time_limit_still_gets_its_turn() {
     host.take_turn();
     assert_held(&host.tick_after(10_000), "allowance_spent");
 }
+
+#[test]
+fn tokens_count_in_any_usual_spelling_and_usage_without_them_is_pointed_out() {
+    let end = |usage| {
+        let mut host = working_with(json!({"workstream": {"max_tokens": 10}}));
+        host.list(&["pending"]);
+        reasons(&host.end_turn(json!({"usage": usage})))
+    };
+    for usage in [
+        json!({"prompt_tokens": 6, "completionTokens": "6", "total_tokens": 1}),
+        json!({"output_tokens": 12, "total_tokens": 1}),
+        json!({"totalTokens": 12}),
+    ] {
+        assert!(end(usage).contains(&"allowance_spent".to_owned()));
+    }
+    let is_uncounted = |usage| end(usage).contains(&"usage_not_counted".to_owned());
+    assert!(is_uncounted(json!({"words": 12})));
+    assert!(!is_uncounted(json!({})) && !is_uncounted(json!({"input_tokens": 1})));
+}
+
+#[test]
+fn a_message_can_be_256_kib_long_and_no_more() {
+    let say = |bytes| host().try_send(json!({"type": "human_message", "text": "a".repeat(bytes)}));
+    assert!(say(256 << 10).is_ok());
+    assert_eq!(say((256 << 10) + 1).unwrap_err().code, ErrorCode::TooLarge);
+}

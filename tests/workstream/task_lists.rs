@@ -155,3 +155,9 @@ fn a_story_that_keeps_only_its_id_has_been_swapped() {
     host.set_fact("tasks", json!([{"id": "S1", "title": "Fix a typo", "status": "done"}]));
     assert_reason(&host.stop("Done."), "tasks_vanished");
 }
+
+#[test]
+fn a_status_that_is_not_known_needs_a_person_once_nothing_else_is_open() {
+    assert_continues(&working_on(&["pending", "mystery"]).stop("Done."));
+    assert_held(&working_on(&["done", "mystery"]).stop("Done."), "task_status_unknown");
+}
