@@ -11,12 +11,15 @@ console.log("A banner, which is not the protocol");
 acp
   .agent()
   .onRequest("initialize", () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }))
-  .onRequest("session/new", () => ({ sessionId: "s" }))
+  .onRequest("session/new", () => ({ sessionId: "acp:s/1.0" }))
   .onRequest("session/load", async ({ client }) => {
-    await client.notify("session/update", { sessionId: "s", update: say("BLOCKED: long ago.\n") });
+    await client.notify("session/update", {
+      sessionId: "acp:s/1.0",
+      update: say("BLOCKED: long ago.\n"),
+    });
   })
   .onRequest("session/prompt", async ({ client }) => {
-    const update = (update) => client.notify("session/update", { sessionId: "s", update });
+    const update = (update) => client.notify("session/update", { sessionId: "acp:s/1.0", update });
     if (step.exit) process.exit(step.exit);
     if (step.error) throw new acp.RequestError(...step.error);
     if (step.asks) {
@@ -26,7 +29,7 @@ acp
         optionId: kind,
         name: kind,
       }));
-      const request = { sessionId: "s", toolCall: { toolCallId: "t" }, options };
+      const request = { sessionId: "acp:s/1.0", toolCall: { toolCallId: "t" }, options };
       const { outcome } = await client.request("session/request_permission", request);
       if (outcome.optionId === "allow_once") writeFileSync("made", "");
     }

@@ -195,6 +195,14 @@ test("negates", () => assert.equal(neg(1), -1));
     expect(await since(named, move)).toEqual({ code: 0, violations: [], notes: [] });
   });
 
+  test("keeps a check that the base's files suggest, although the work deletes them", async () => {
+    const files = {
+      "package.json": '{"scripts": {"lint": "node --version"}}',
+      "test_add.py": "def test_add():\n    assert False\n",
+    };
+    expect(await since(files, "rm test_add.py")).toMatchObject({ violations: ["fix_in_test"] });
+  });
+
   test("does not blame the work for a test that fails in any copy", async () => {
     const work = project(SOUND);
     const home = `test("is at home", () => assert.equal(process.cwd(), ${JSON.stringify(work.root)}));\n`;

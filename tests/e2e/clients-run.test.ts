@@ -22,29 +22,36 @@ const turnEnds = async (here, id) =>
     .map(({ input }) => input?.result)
     .filter((result) => result?.usage || result?.stop);
 
+const ANSWERS = ["All done.", "BLOCKED: what is it called?", "Made it."];
+
+/** The agent is sent back for a false claim, asks a question, and finishes when it is resumed. */
+async function askAndResume(here, run) {
+  const first = await here.afterturn([{ say: ANSWERS[0] }, { say: ANSWERS[1] }], ...run);
+  expect(first.last(), first.stderr).toMatchObject({ outcome: "needs_human", turns: 2 });
+  expect(first.asked[1]).toContain(ANSWERS[0]);
+  expect(first.asked[1].at(-1)).toContain("test -f made");
+
+  const { workstream } = first.last();
+  const fix = [{ shell: "touch made" }, { say: ANSWERS[2] }];
+  const second = await here.afterturn(fix, "resume", workstream, "Call it made", "--json");
+  expect(second.last(), second.stderr).toMatchObject({ outcome: "done", turns: 3 });
+  return { first, second, ends: await turnEnds(here, workstream) };
+}
+
 describe.concurrent.each(["codex", "gemini"])("run --agent %s", (client) => {
   test("sends a false claim back within one conversation, which resume takes up", async () => {
     const here = withClient(client);
     const task = "/help --version, and tell a@b.example of @afterturn";
-    const steps = [{ say: "All done." }, { say: "BLOCKED: what is it called?" }];
     const run = ["run", task, "--json", "--agent", client, "--", ...here.mayEdit];
-    const first = await here.afterturn(steps, ...run);
-    expect(first.last(), first.stderr).toMatchObject({ outcome: "needs_human", turns: 2 });
+    const { first, second, ends } = await askAndResume(here, run);
     expect(first.stderr).not.toContain("cannot edit");
     expect(first.asked[0].at(-1).replaceAll("\\@", "@")).toContain(task);
-    expect(first.asked[1]).toContain("All done.");
-    expect(first.asked[1].at(-1)).toContain("test -f made");
-
-    const { workstream } = first.last();
-    const fix = [{ shell: "touch made" }, { say: "Made it." }];
-    const second = await here.afterturn(fix, "resume", workstream, "Call it made", "--json");
-    expect(second.last(), second.stderr).toMatchObject({ outcome: "done", turns: 3 });
-    expect(second.asked[0]).toContain("All done.");
+    expect(second.asked[0]).toContain(ANSWERS[0]);
     expect(second.stderr).toMatch(/│ > \w+ .*touch made.*\n {2}│ Made it\.\n/);
-    expect(await turnEnds(here, workstream)).toEqual([
-      { text: "All done.", usage: { input_tokens: 100, output_tokens: 10 } },
-      { text: steps[1].say, usage: { input_tokens: 100, output_tokens: 10 } },
-      { text: "Made it.", usage: { input_tokens: 200, output_tokens: 20 } },
+    expect(ends).toEqual([
+      { text: ANSWERS[0], usage: { input_tokens: 100, output_tokens: 10 } },
+      { text: ANSWERS[1], usage: { input_tokens: 100, output_tokens: 10 } },
+      { text: ANSWERS[2], usage: { input_tokens: 200, output_tokens: 20 } },
     ]);
   });
 
@@ -106,18 +113,8 @@ describe.concurrent.each([
 
   test("is sent back, let go on BLOCKED:, and resumed in the same session", async () => {
     const here = withClient(client, { agents: { it: { acp, allow: ["execute"] } } });
-    const steps = [{ say: "All done." }, { say: "BLOCKED: what is it called?" }];
-    const first = await here.afterturn(steps, ...run);
-    expect(first.last(), first.stderr).toMatchObject({ outcome: "needs_human", turns: 2 });
-    expect(first.asked[1]).toContain("All done.");
-    expect(first.asked[1].at(-1)).toContain("test -f made");
-
-    const { workstream } = first.last();
-    const fix = [{ shell: "touch made" }, { say: "Made it." }];
-    const second = await here.afterturn(fix, "resume", workstream, "Call it made", "--json");
-    expect(second.last(), second.stderr).toMatchObject({ outcome: "done", turns: 3 });
-    const ends = await turnEnds(here, workstream);
-    expect(ends.map(({ text }) => text)).toEqual(["All done.", steps[1].say, "Made it."]);
+    const { ends } = await askAndResume(here, run);
+    expect(ends.map(({ text }) => text)).toEqual(ANSWERS);
     expect(ends[1].usage).toMatchObject({ input_tokens: 100, output_tokens: 10 });
   });
 

@@ -1,7 +1,7 @@
 // Events as Codex 0.177.3 and Gemini CLI 0.72.0 print them.
 import { expect, test } from "vitest";
 import { editWarning, PRESETS } from "../../web/node/agents/agent.ts";
-import { isRefusal } from "../../web/node/agents/preset.ts";
+import { stopFor } from "../../web/node/agents/failure.ts";
 import { resetTimeIn } from "../../web/node/agents/reset-time.ts";
 
 function read(client, ...events) {
@@ -13,6 +13,7 @@ function read(client, ...events) {
 test.each([
   ["Try again at Feb 25th, 2030 6:40 AM.", "2030-02-25T06:40:59"],
   ["You’ve hit your usage limit. Try again at 6:40 PM.", "2030-01-01T18:40:59"],
+  ["Try again later. Your limit resets 3pm", "2030-01-01T15:00:59"],
   ["Try again at 6:40 AM.", "2030-01-02T06:40:59"],
   ["Please try again in 11.05s.", "2030-01-01T12:00:11.050"],
   ["Try again in 2 days 3 hours 4 minutes.", "2030-01-03T15:04"],
@@ -43,13 +44,17 @@ test.each([
 });
 
 test.each([
-  ["unexpected status 401 Unauthorized", true],
-  ["API key not valid. Please pass a valid API key.", true],
-  ["Credit balance is too low", true],
-  ["stream disconnected after 401 bytes", false],
-  ["status 503", false],
-])("%j is final: %s", (error, isFinal) => {
-  expect(isRefusal(error)).toBe(isFinal);
+  ["unexpected status 401 Unauthorized", "refused"],
+  ["API key not valid. Please pass a valid API key.", "refused"],
+  ["Credit balance is too low", "refused"],
+  ["You exceeded your quota. Check your plan and billing details.", "refused"],
+  ["You exceeded your quota. Check your plan and billing details. Retry in 34s.", "rate_limited"],
+  ["RESOURCE_EXHAUSTED", "rate_limited"],
+  ["context_length_exceeded", "context_overflow"],
+  ["stream disconnected after 401 bytes", "crashed"],
+  ["status 503", "crashed"],
+])("the error %j is %s", (error, stop) => {
+  expect(stopFor(error)).toBe(stop);
 });
 
 test("Gemini's success is no answer if it asked no model", () => {

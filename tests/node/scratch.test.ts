@@ -95,7 +95,7 @@ describe("files", () => {
     fs.truncateSync(join(root, "data/big"), 65 << 20);
     sh(REPOSITORY);
     const scratch = await open();
-    expect([sh("cat .env dist/x", scratch), scratch.omitted]).toEqual(["ex", ["data"]]);
+    expect(sh("cat .env dist/x && test ! -e data", scratch)).toBe("ex");
     await scratch.remove();
   });
 

@@ -1,5 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { redact, redactStream, registerSecret } from "../../web/node/processes/secrets.ts";
+import {
+  redact,
+  redactBytes,
+  redactStream,
+  registerSecret,
+} from "../../web/node/processes/secrets.ts";
 import { chooseStore } from "../../web/node/runtime/store-choice.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -11,6 +16,11 @@ test("a secret is hidden however the stream is cut, and every other byte comes t
   for (let size = 1; size <= Buffer.byteLength(text); size++) {
     expect(streamed(text, size)).toBe("Café sk-[key][key] € sk-sk-01");
   }
+});
+
+test("a secret outside ASCII is hidden in bytes that are held as Latin-1", () => {
+  registerSecret("pässwörd-99");
+  expect(redactBytes(Buffer.from("+KEY=pässwörd-99").toString("latin1"))).toBe("+KEY=[key]");
 });
 
 test("a store's password is hidden, but one that is a plain word only in its address", () => {

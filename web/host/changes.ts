@@ -6,21 +6,34 @@ const PAGE = 1_000;
 
 export type Change = ListPage["items"][number];
 
+/** Every page of the records that fit the query. */
+export async function* pagesOf(
+  store: Store,
+  query: Omit<ListQuery, "cursor" | "limit">,
+  limit = PAGE,
+): AsyncGenerator<ListPage> {
+  let cursor: string | undefined;
+  do {
+    const page = await fromStore(() => store.list({ ...query, cursor, limit }));
+    yield page;
+    cursor = page.cursor;
+  } while (cursor !== undefined);
+}
+
 /** Visits every record that fits the query, and gives the `changedAfter` for the next look. */
 export async function changesOf(
   store: Store,
   query: Omit<ListQuery, "cursor" | "limit">,
   visit: (item: Change) => unknown,
-): Promise<string> {
-  const pageAt = (cursor?: string) =>
-    fromStore(() => store.list({ ...query, cursor, limit: PAGE }));
-  const first = await pageAt();
-  for (let page = first; ; page = await pageAt(page.cursor)) {
+): Promise<string | undefined> {
+  let changed: string | undefined;
+  for await (const page of pagesOf(store, query)) {
+    changed ??= page.changed;
     for (const item of page.items) await visit(item);
-    if (page.cursor === undefined) return first.changed;
     // SQLite answers at once, so without this a long list would hold up everything else.
-    await new Promise((resolve) => setTimeout(resolve));
+    if (page.cursor !== undefined) await new Promise((resolve) => setTimeout(resolve));
   }
+  return changed;
 }
 
 /** Runs `look` one call at a time. Those who ask while it runs share the next call. */

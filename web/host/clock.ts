@@ -29,7 +29,7 @@ export function after(clock: Clock, delayMs: number, callback: () => void): () =
 export function within<T>(
   clock: Clock,
   limitMs: number,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
   { work, late }: { work(signal: AbortSignal): T | Promise<T>; late(): T | Promise<T> },
 ): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -38,11 +38,11 @@ export function within<T>(
       resolve(late());
       overdue.abort();
     });
-    signal.addEventListener("abort", cancel);
-    (async () => work(AbortSignal.any([signal, overdue.signal])))()
+    signal?.addEventListener("abort", cancel);
+    (async () => work(signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal))()
       .then(resolve, reject)
       .finally(() => {
-        signal.removeEventListener("abort", cancel);
+        signal?.removeEventListener("abort", cancel);
         cancel();
       });
   });

@@ -1,6 +1,6 @@
 import type { Input, Need, Outcome, Policy, Reply, Setup, StepResult } from "../../pkg/types.js";
 import { checkText, plain } from "./bounds.ts";
-import { after, type Clock, systemClock } from "./clock.ts";
+import { type Clock, systemClock, within } from "./clock.ts";
 import { core, Handle, loadCore } from "./core.ts";
 import { messageOf } from "./errors.ts";
 import type { Awaitable } from "./store.ts";
@@ -133,11 +133,8 @@ export class Decider {
   }
 
   #inTime(read: PromiseLike<unknown>): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const late = () => reject(new Error(`no answer within ${this.#readTimeoutMs} ms`));
-      const cancel = after(this.clock, this.#readTimeoutMs, late);
-      Promise.resolve(read).then(resolve, reject).finally(cancel);
-    });
+    const late = () => Promise.reject(new Error(`no answer within ${this.#readTimeoutMs} ms`));
+    return within(this.clock, this.#readTimeoutMs, undefined, { work: () => read, late });
   }
 }
 

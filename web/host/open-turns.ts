@@ -1,8 +1,10 @@
 // The turns that a host has taken over by returning nothing. Their effects have ended, so the driver
 // no longer watches them, but each one's signal must still say when the turn is no longer wanted.
+
 import { changesOf, oneAtATime } from "./changes.ts";
 import type { Decision } from "./decision.ts";
 import type { Driver } from "./driver.ts";
+import { fromStore } from "./records.ts";
 import { viewOf } from "./views.ts";
 
 export function openTurns<D extends Decision>(driver: Driver<D>) {
@@ -24,6 +26,12 @@ export function openTurns<D extends Decision>(driver: Driver<D>) {
     oneAtATime(async () => {
       if (open.size === 0) return;
       const prefix = decider.keyOf("");
+      if (changedAfter === undefined) {
+        // The first look needs only a mark to go on from, and not the whole store.
+        changedAfter = (await fromStore(() => store.list({ prefix, limit: 1 }))).changed;
+        for (const id of open.keys()) await abortIfOver(id);
+        return;
+      }
       changedAfter = await changesOf(store, { prefix, changedAfter }, ({ key }) =>
         abortIfOver(key.slice(prefix.length)),
       );

@@ -1,5 +1,7 @@
 // Stored records, read through the core's typed views.
+
 import type { Summary, View } from "../../pkg/types.js";
+import { pagesOf } from "./changes.ts";
 import { core } from "./core.ts";
 import { isDamage, messageOf } from "./errors.ts";
 import { fromStore } from "./records.ts";
@@ -67,12 +69,9 @@ export async function withDamageSeen(store: Store, summary: Summary): Promise<Su
 
 /** How each record whose key starts with `prefix` stands at `now`, in key order. */
 export async function* summariesOf(store: Store, prefix: string, now: number, limit = 500) {
-  let cursor: string | undefined;
-  do {
-    const page = await fromStore(() => store.list({ prefix, cursor, limit }));
-    for (const { key, summary } of page.items) yield summaryAt(key, summary, now);
-    cursor = page.cursor;
-  } while (cursor !== undefined);
+  for await (const { items } of pagesOf(store, { prefix }, limit)) {
+    for (const { key, summary } of items) yield summaryAt(key, summary, now);
+  }
 }
 
 export async function summaryOf(store: Store, key: string, now: number) {

@@ -6,8 +6,8 @@ import type { AcpPermission, TurnEnd } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import { AcpReport } from "./acp-report.ts";
 import { type Conversation, conversationFile, since } from "./conversation.ts";
+import { isRefusal, stopFor } from "./failure.ts";
 import { lineReader } from "./lines.ts";
-import { isRefusal } from "./preset.ts";
 import { appended, crashed, type LiveTurn, runAgent, type Setting, type Show } from "./process.ts";
 import { resetTimeIn, secondsUntil } from "./reset-time.ts";
 
@@ -84,11 +84,7 @@ function start(launch: Setting, turn: LiveTurn, show: Show) {
   }
   const readers = {
     stdout: lineReader(
-      (line) =>
-        line.startsWith("{")
-          ? messages.write(`${line}
-`)
-          : onPlainLine(line),
+      (line) => (line.startsWith("{") ? messages.write(`${line}\n`) : onPlainLine(line)),
       // It may have been a request, whose answer the agent would wait for.
       () => messages.destroy(new Error("it sent a message that is too long to read")),
     ),
@@ -115,8 +111,7 @@ function start(launch: Setting, turn: LiveTurn, show: Show) {
   };
 }
 
-/** Gives the earlier session's id if the agent can go on with it, and otherwise a new one's.
- * `name` is the agent's. */
+/** Gives the agent's name, and the earlier session's id if it can go on, or else a new one's. */
 async function openSession(
   agent: acp.ClientContext,
   cwd: string,
@@ -162,12 +157,7 @@ function failureOf({
   data?: unknown;
 }): TurnEnd {
   const error = data === undefined ? message : `${message} ${JSON.stringify(data)}`;
-  if (code === AUTH_REQUIRED || isRefusal(error)) return { stop: "refused", error };
-  if (/context.?(window|length|overflow)|prompt is too long/i.test(error)) {
-    return { stop: "context_overflow", error };
-  }
-  if (code !== 429 && !/rate.?limit|usage limit|quota|\b429\b/i.test(error)) {
-    return { stop: "crashed", error };
-  }
-  return { stop: "rate_limited", error, retry_after_seconds: secondsUntil(resetTimeIn(error)) };
+  if (code === AUTH_REQUIRED) return { stop: "refused", error };
+  const stop = stopFor(code === 429 ? `429 ${error}` : error);
+  return { stop, error, retry_after_seconds: secondsUntil(resetTimeIn(error)) };
 }

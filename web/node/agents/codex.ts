@@ -1,5 +1,7 @@
 // `codex exec --json`. Its errors are only sentences, so they are told apart by their words.
+
 import { z } from "zod";
+import { stopFor } from "./failure.ts";
 import { type Preset, toolLine } from "./preset.ts";
 
 const Item = z.discriminatedUnion("type", [
@@ -64,8 +66,3 @@ export const codex: Preset = {
     }
   },
 };
-
-function stopFor(error: string) {
-  if (/context window|context_length_exceeded/i.test(error)) return "context_overflow";
-  return /rate limit|usage limit|status:? 429/i.test(error) ? "rate_limited" : "crashed";
-}

@@ -6,8 +6,7 @@ import type { Usage } from "./preset.ts";
 
 const Conversation = z.object({
   client: z.string(),
-  /** It becomes an argument, so it must not look like a flag. */
-  id: z.string().regex(/^\w[\w-]{0,199}$/),
+  id: z.string(),
   /** The running totals that have been counted already. */
   counted: z.record(z.string(), z.number()),
 });

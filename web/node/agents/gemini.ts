@@ -1,5 +1,7 @@
 // `gemini -o stream-json`. Its errors are only sentences, so they are told apart by their words.
+
 import { z } from "zod";
+import { stopFor } from "./failure.ts";
 import { type Preset, toolLine } from "./preset.ts";
 import { appended } from "./process.ts";
 
@@ -68,8 +70,3 @@ export const gemini: Preset = {
     }
   },
 };
-
-function stopFor(error: string) {
-  if (/context window|exceeds the maximum number of tokens/i.test(error)) return "context_overflow";
-  return /quota|rate limit|resource.exhausted/i.test(error) ? "rate_limited" : "crashed";
-}

@@ -1,10 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 import type { TurnEnd } from "../../../pkg/types.js";
 import { type Conversation, conversationFile, since } from "./conversation.ts";
+import { isRefusal } from "./failure.ts";
 import { lineReader } from "./lines.ts";
-import { isRefusal, type Preset, type Report } from "./preset.ts";
+import type { Preset, Report } from "./preset.ts";
 import { appended, crashed, type LiveTurn, runAgent, type Setting, type Show } from "./process.ts";
 import { resetTimeIn, secondsUntil } from "./reset-time.ts";
+
+/** A conversation's id becomes an argument, so it must not look like a flag. */
+const PLAIN_ID = /^\w[\w-]{0,199}$/;
 
 /** One turn of a client, in the workstream's conversation if that can be had, or else a new one. */
 export async function presetTurn(
@@ -59,7 +63,7 @@ export async function presetTurn(
   }
 
   const stored = file.read();
-  return attempt(stored?.client === client ? stored : undefined);
+  return attempt(stored?.client === client && PLAIN_ID.test(stored.id) ? stored : undefined);
 }
 
 /** Runs the client once, and reads what it prints as it comes. */

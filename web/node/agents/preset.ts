@@ -43,9 +43,3 @@ export function toolLine(name: string, input: Record<string, unknown> = {}): str
   const line = `> ${name} ${subject ?? ""}`.slice(0, SHOWN_CHARACTERS);
   return `${line.replace(/\s+/g, " ").trimEnd()}\n`;
 }
-
-const REFUSAL =
-  /(status|error|code|HTTP)\W{0,4}40[123]\b|unauthori[sz]ed|authentication.(error|failed)|invalid.api.key|api.key (is )?(not valid|invalid|expired)|incorrect api key|token has (expired|been revoked)|not logged in|please (run \/login|log ?in|sign in)|(sign|log) ?in again|does not have access|credit balance|insufficient.quota|plan and billing|out of credits|spend(ing)? (cap|limit)|specified api usage limit|max session turns/i;
-
-/** Whether an error says that the key or the account is at fault, which no retry mends. */
-export const isRefusal = (error: string): boolean => REFUSAL.test(error);

@@ -8,7 +8,7 @@ const DELAY =
   /(?:(?:again|retry|resets?) (?:in|after)|retryDelay\W+) ?((?:[\d.]+ ?[a-z]+(?:,? and |,? )?)+)/i;
 /** "Resets 3pm (Europe/Paris)", "resets Feb 3 at 9:30am" and "again at Feb 25th, 2030 6:40 AM". */
 const CLOCK =
-  /(?:again|resets?) (?:at |on )?(?:(?<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?<year>\d{4}))?,? ?)?(?:at )?(?:(?<hour>\d\d?)(?::(?<minute>\d\d))? ?(?<half>[ap]m)?)?(?: \(?(?<zone>[a-z]+\/[\w/+-]+|UTC|GMT|[ECMP][SD]T)\b)?/i;
+  /(?:again|resets?) (?:at |on )?(?:(?<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:(?<month>[a-z]{3})[a-z]* (?<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?<year>\d{4}))?,? ?)?(?:at )?(?:(?<hour>\d\d?)(?::(?<minute>\d\d))? ?(?<half>[ap]m)?)?(?: \(?(?<zone>[a-z]+\/[\w/+-]+|UTC|GMT|[ECMP][SD]T)\b)?/gi;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const US_ZONES = {
@@ -35,9 +35,11 @@ export function resetTimeIn(message: string, now = Date.now()): number | undefin
 
 /** The end of the minute that is named, when the clock next reads so. */
 function clockTimeIn(message: string, now: number): number | undefined {
-  const named = CLOCK.exec(message)?.groups ?? {};
+  const named = [...message.matchAll(CLOCK)]
+    .map(({ groups = {} }) => groups)
+    .find(({ minute, half, month = "" }) => minute || half || MONTHS.includes(month.toLowerCase()));
+  if (!named) return undefined;
   const { weekday, month, day, year, hour = 0, minute, half, zone } = named;
-  if (!(minute || half || MONTHS.includes(month?.toLowerCase() ?? ""))) return undefined;
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
   const offsetAt = (time: number) => zoneOffset(time, zone);
   const today = new Date(now + offsetAt(now));

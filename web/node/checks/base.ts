@@ -19,16 +19,24 @@ export async function filesAt(root: string, commit: string, state = stateDir()):
   const start = await tree.whole.fingerprintAt(commit);
   const changes = await tree.changes(start, await tree.whole.fingerprint());
   const changed = new Map(changes.map(({ path, change }) => [path, change]));
+  const hasLostFile = (folder: string) =>
+    changes.some(({ path, change }) => change === "deleted" && path.startsWith(`${folder}/`));
   const files: Files = {
     exists: ({ path }) =>
-      changed.has(path) ? changed.get(path) !== "added" : existsSync(resolve(root, path)),
+      changed.has(path)
+        ? changed.get(path) !== "added"
+        : existsSync(resolve(root, path)) || hasLostFile(path),
     async readFile({ path }) {
       if (!changed.has(path)) return readText(resolve(root, path));
       const [file] = await tree.read(start, [path]);
       return file ? textOf(file) : null;
     },
   };
-  return { ...files, fingerprint: () => start, discover: () => discoverIn(tree.root, files) };
+  return {
+    ...files,
+    fingerprint: () => start,
+    discover: () => discoverIn(tree.root, files, changes),
+  };
 }
 
 /** The current folder, where it parted from `ref`. */

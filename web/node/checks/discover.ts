@@ -1,11 +1,11 @@
 // Answers the questions that the core asks while it looks for a project's checks.
 import { extname } from "node:path";
-import type { Discovery, Need, Reply } from "../../../pkg/types.js";
+import type { Discovery, FileChange, Need, Reply } from "../../../pkg/types.js";
 import { plain } from "../../host/bounds.ts";
 import { Handle, loadCore } from "../../host/core.ts";
 import { messageOf } from "../../host/errors.ts";
+import { type Format, ini, json, jsonWithComments, toml, yaml } from "../manifests/formats.ts";
 import { findCommand } from "../processes/find-command.ts";
-import { type Format, ini, json, jsonWithComments, toml, yaml } from "../scratch/formats.ts";
 import { listFiles } from "../tree/list.ts";
 import type { Files } from "./local-project.ts";
 
@@ -19,7 +19,12 @@ const FORMATS: Record<string, () => Promise<Format>> = {
 const withoutBigInts = (_: string, value: unknown): unknown =>
   typeof value === "bigint" ? Number(value) : value;
 
-export async function discoverIn(root: string, files: Files): Promise<Discovery> {
+/** `since` holds what has changed since `files`, if they are not those on disk. */
+export async function discoverIn(
+  root: string,
+  files: Files,
+  since: FileChange[] = [],
+): Promise<Discovery> {
   const facts = {
     ...files,
     async readData({ path }: { path: string }) {
@@ -28,7 +33,7 @@ export async function discoverIn(root: string, files: Files): Promise<Discovery>
       return text === null ? null : (await (format ?? ini)()).parse(text);
     },
     async listFiles({ globs, containing }: { globs: string[]; containing: string | null }) {
-      const paths = await listFiles(root, globs);
+      const paths = await listFiles(root, globs, since);
       if (containing === null) return paths;
       const found: string[] = [];
       for (const path of paths) {

@@ -1,7 +1,7 @@
 // Reads and parses what changed, and hands it to the core, which says what was done to the tests.
 import type { ChangedFile, Edits, EditsQuery, FileChange, Role } from "../../../pkg/types.js";
 import { core, Handle, loadCore } from "../../host/core.ts";
-import { hasCheckKeys, restoreCheckKeys } from "../scratch/check-keys.ts";
+import { hasCheckKeys, restoreCheckKeys } from "../manifests/check-keys.ts";
 import type { Outline } from "../syntax/index.ts";
 import type { ProjectTree } from "./project-tree.ts";
 

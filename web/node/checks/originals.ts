@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ScratchSpec } from "../../../pkg/types.js";
 import type { Scratch } from "../../host/checks.ts";
 import { core, loadCore } from "../../host/core.ts";
-import { hasCheckKeys, restoreCheckKeys } from "../scratch/check-keys.ts";
+import { hasCheckKeys, restoreCheckKeys } from "../manifests/check-keys.ts";
 import { openScratch } from "../scratch/scratch.ts";
 import type { StoredFile } from "../tree/work-tree.ts";
 import { mayChangeInlineTests } from "./edits.ts";

@@ -4,20 +4,17 @@ import { structuredPatch } from "diff";
 import type { FileChange } from "../../../pkg/types.js";
 import { messageOf } from "../../host/errors.ts";
 import type { FilePatch } from "../../host/page-api.ts";
-import { redact } from "../processes/secrets.ts";
+import { redactBytes } from "../processes/secrets.ts";
 import { KEPT_FILE_MIB } from "../tree/contents.ts";
 import { toRaw, toText } from "../tree/paths.ts";
 import { MODE } from "../tree/snapshot.ts";
-import type { StoredFile } from "../tree/work-tree.ts";
-import type { ProjectTree } from "./project-tree.ts";
+import type { FileOrError, ProjectTree } from "./project-tree.ts";
 
 const FILES_AT_ONCE = 50;
 /** Past this many edits, finding the fewest takes too long, and the file is shown as replaced. */
 const MAX_EDITS = 2_000;
 /** What a page or a terminal is shown of one file, and of all. */
 const SHOWN = { fileBytes: 256 << 10, bytes: 1 << 20, files: 300 };
-
-type Version = StoredFile | null | Error;
 
 export interface RawPatch extends FilePatch {
   modes: (string | undefined)[];
@@ -51,24 +48,7 @@ function replacement(before: string, after: string) {
   };
 }
 
-/** One file that cannot be read must not cost the others. */
-async function versions(
-  read: (paths: string[]) => Promise<Version[]>,
-  paths: string[],
-): Promise<Version[]> {
-  try {
-    return await read(paths);
-  } catch (error) {
-    if (paths.length === 1) return [error as Error];
-    const half = paths.length >> 1;
-    return [
-      ...(await versions(read, paths.slice(0, half))),
-      ...(await versions(read, paths.slice(half))),
-    ];
-  }
-}
-
-function patchOf({ path, change }: FileChange, sides: Version[]): RawPatch {
+function patchOf({ path, change }: FileChange, sides: FileOrError[]): RawPatch {
   const files = sides.map((side) => (side instanceof Error ? null : side));
   const file = {
     path,
@@ -82,7 +62,7 @@ function patchOf({ path, change }: FileChange, sides: Version[]): RawPatch {
     Buffer.from(side?.bytes ?? []).toString("latin1"),
   );
   if (before.includes("\0") || after.includes("\0")) return { ...file, remark: "It is binary." };
-  return { ...file, hunks: redact(hunksOf(before, after)) };
+  return { ...file, hunks: redactBytes(hunksOf(before, after)) };
 }
 
 export async function* patchesOf(
@@ -94,8 +74,7 @@ export async function* patchesOf(
   for (let start = 0; start < changes.length; start += FILES_AT_ONCE) {
     const batch = changes.slice(start, start + FILES_AT_ONCE);
     const paths = batch.map(({ path }) => path);
-    const at = (fingerprint: string) =>
-      versions((some) => tree.read(fingerprint, some, maxBytes), paths);
+    const at = (fingerprint: string) => tree.readEach(fingerprint, paths, maxBytes);
     const [before, after] = await Promise.all([at(from), at(to)]);
     for (const [index, change] of batch.entries()) {
       yield patchOf(change, [before[index] ?? null, after[index] ?? null]);

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import type { FileChange } from "../../../pkg/types.js";
 import { type StoredFile, WorkTree } from "../tree/work-tree.ts";
 
+export type FileOrError = StoredFile | null | Error;
+
 export class ProjectTree {
   readonly whole: WorkTree;
   readonly root: string;
@@ -37,24 +39,30 @@ export class ProjectTree {
     );
   }
 
+  /** Like `read`, but a file that cannot be read gives its error, and does not cost the others. */
+  async readEach(fingerprint: string, paths: string[], maxBytes: number): Promise<FileOrError[]> {
+    try {
+      return await this.read(fingerprint, paths, maxBytes);
+    } catch (error) {
+      if (paths.length === 1) return [error as Error];
+      const half = paths.length >> 1;
+      return [
+        ...(await this.readEach(fingerprint, paths.slice(0, half), maxBytes)),
+        ...(await this.readEach(fingerprint, paths.slice(half), maxBytes)),
+      ];
+    }
+  }
+
   /** The texts by path, leaving out links and whatever is missing, too large or was not kept. */
   async texts(fingerprint: string, paths: string[]): Promise<Map<string, string>> {
-    try {
-      const files = await this.read(fingerprint, paths);
-      return new Map(
-        paths.flatMap((path, index) => {
-          const file = files[index];
-          const isText = file && file.mode !== "symlink" && file.bytes.length <= TEXT_BYTES;
-          return isText ? [[path, textOf(file)]] : [];
-        }),
-      );
-    } catch {
-      // One file that cannot be read must not cost the others.
-      if (paths.length === 1) return new Map();
-      const half = paths.length >> 1;
-      const first = await this.texts(fingerprint, paths.slice(0, half));
-      return new Map([...first, ...(await this.texts(fingerprint, paths.slice(half)))]);
-    }
+    const files = await this.readEach(fingerprint, paths, TEXT_BYTES);
+    return new Map(
+      paths.flatMap((path, index) => {
+        const file = files[index];
+        const isText = file && !(file instanceof Error) && file.mode !== "symlink";
+        return isText ? [[path, textOf(file)]] : [];
+      }),
+    );
   }
 }
 

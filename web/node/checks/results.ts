@@ -1,8 +1,9 @@
 // Keeps each run's lists of tests and findings, so that only their names and some failures are journalled.
+
 import type { Findings, TestId, TestReport } from "../../../pkg/types.js";
 import { redactJson } from "../processes/secrets.ts";
 import type { Reports, Findings as TextFindings } from "../reports/index.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { SnapshotStore } from "../tree/snapshot-store.ts";
 import type { ProjectTree } from "./project-tree.ts";
 

@@ -3,18 +3,17 @@ import { isUnreadable, summariesOf, withDamageSeen } from "../../host/views.ts";
 import type { WorkstreamSummary } from "../../host/workstreams.ts";
 import { chainSummaries } from "../runtime/board/chains.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
-import { keyOf, withExistingStore } from "../runtime/store.ts";
+import { idOf, keyOf, withExistingStore } from "../runtime/store.ts";
 import { withDriverSeen } from "../runtime/summaries.ts";
 import { EXIT } from "../terminal/exit.ts";
 import { paint, printable, printJson, warn } from "../terminal/output.ts";
 import { STATUSES } from "../terminal/wording.ts";
 
-export const idOf = ({ key }: WorkstreamSummary): string => key.slice(keyOf("").length);
 export const time = (at: number): string => new Date(at).toLocaleString("sv");
 
 export function asJson(summary: WorkstreamSummary) {
   const { status, title, dir, turns, reasons, updated_at } = summary;
-  return { workstream: idOf(summary), status, title, dir, turns, reasons, updated_at };
+  return { workstream: idOf(summary.key), status, title, dir, turns, reasons, updated_at };
 }
 
 export async function status({ all, json }: { all?: boolean; json?: boolean }): Promise<number> {
@@ -51,7 +50,9 @@ export async function status({ all, json }: { all?: boolean; json?: boolean }): 
   for (const summary of shown) {
     const { label, style } = STATUSES[summary.status];
     const columns = [paint(style, label.padEnd(9)), paint("dim", time(summary.updated_at))];
-    console.log(`${printable(idOf(summary))}  ${columns.join("  ")}  ${printable(summary.title)}`);
+    console.log(
+      `${printable(idOf(summary.key))}  ${columns.join("  ")}  ${printable(summary.title)}`,
+    );
     const lines = [all && summary.dir, summary.reasons.at(-1)?.message];
     for (const line of lines) if (line) console.log(paint("dim", `          ${printable(line)}`));
   }

@@ -11,7 +11,7 @@ import { noticeMerges } from "../runtime/board/merged.ts";
 import { chainReceipt } from "../runtime/board/receipt.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
 import { receiptOf, taskViewOf } from "../runtime/receipt.ts";
-import { keyOf, withExistingStore } from "../runtime/store.ts";
+import { idOf, keyOf, withExistingStore } from "../runtime/store.ts";
 import { requireSummary } from "../runtime/summaries.ts";
 import { describeChain } from "../terminal/cards.ts";
 import { EXIT } from "../terminal/exit.ts";
@@ -33,7 +33,7 @@ import {
   sentences,
 } from "../terminal/wording.ts";
 import { printWhatRepinAccepts } from "./acceptance.ts";
-import { asJson, idOf, time } from "./status.ts";
+import { asJson, time } from "./status.ts";
 
 const RECENT_DECISIONS = 8;
 
@@ -86,7 +86,7 @@ function printPostTask(work: NonNullable<Awaited<ReturnType<typeof postTaskOf>>>
 }
 
 function printUnreadable(summary: WorkstreamSummary, json?: boolean): number {
-  const id = idOf(summary);
+  const id = idOf(summary.key);
   if (json) printJson({ ...asJson(summary), recent: [] });
   else {
     console.log(`${paint("yellow", `${id} needs you.`)} ${sentences(summary.reasons)}`);
@@ -96,7 +96,7 @@ function printUnreadable(summary: WorkstreamSummary, json?: boolean): number {
 }
 
 async function printHowToGoOn(store: Store, summary: WorkstreamSummary, verdict?: Verdict) {
-  const [id, { status, place, reasons }] = [idOf(summary), summary];
+  const [id, { status, place, reasons }] = [idOf(summary.key), summary];
   if (status === "done" || status === "cancelled") return;
   await printWhatRepinAccepts(store, id, verdict);
   if (!["needs_human", "failed", "paused"].includes(status)) return;

@@ -1,8 +1,9 @@
 // Checks are a project's own code, and run outside the client's sandbox. A client asks before it
 // runs a project's hooks, but runs the user's anywhere, so those act only in folders that are allowed.
+
 import { dirname } from "node:path";
 import { stateFile } from "../state-file.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { placeInRepository } from "./folders.ts";
 
 enum Standing {

@@ -12,7 +12,7 @@ const BIN: string = packageRequire(packageFile("package.json")).bin.afterturn;
 /** Where npx, `pnpm dlx`, `yarn dlx` and bunx unpack what they run once. */
 const THROWAWAY = /\/(_npx|dlx|dlx-\d+|bunx-[^/]+)\//;
 /** In the repository's own git config, which is never committed and which all its work trees share. */
-const PATH_KEY = "afterturn.bin";
+export const PATH_KEY = "afterturn.bin";
 
 export type Scope = "project" | "user";
 

@@ -1,9 +1,10 @@
 // A client runs every copy of the hook that it finds: the user's, the project's, another client's.
 // Some run them at once and some in turn, and few give an event an id. So each copy notes its call in
 // the session's log, and the first to note an event decides it.
+
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { fileNameOf, hookFolder } from "./files.ts";
 import type { Continuation, ConversationEvent } from "./payload.ts";
 

@@ -11,7 +11,7 @@ import { allow } from "./allowed.ts";
 import { recordBaseline } from "./baseline.ts";
 import { projectChecks } from "./checks.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName, isClientName } from "./clients.ts";
-import { forgetCopy, recordThisCopy, type Scope } from "./command.ts";
+import { forgetCopy, PATH_KEY, recordThisCopy, type Scope } from "./command.ts";
 import { isProjectFolder, rootOf } from "./folders.ts";
 import {
   type HookFile,
@@ -52,7 +52,7 @@ async function uninstall(client: ClientName, scope: Scope, json: boolean): Promi
 /** Anywhere in the repository, since its folders share the record of where Afterturn is. */
 async function hasHooksLeft(): Promise<boolean> {
   const files = CLIENT_NAMES.map((name) => `:(top,glob)**/${CLIENTS[name].settingsFile}`);
-  const search = ["grep", "-q", "--untracked", "--no-exclude-standard", "-F", "afterturn.bin"];
+  const search = ["grep", "-q", "--untracked", "--no-exclude-standard", "-F", PATH_KEY];
   return (await askGit(".", [...search, "--", ...files])) !== undefined;
 }
 

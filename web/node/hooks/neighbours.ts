@@ -1,14 +1,15 @@
 // The other conversations in a project's folder.
+
 import type { Summary } from "../../../pkg/types.js";
+import { pagesOf } from "../../host/changes.ts";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
-import { keyOf } from "../runtime/store.ts";
+import { idOf, keyOf } from "../runtime/store.ts";
 import { counterpartOf } from "./folders.ts";
 import { eventIn } from "./intake.ts";
 import { spooled, type ToolCall } from "./spool.ts";
 
 const UNFINISHED = ["working", "checking", "waiting", "paused", "needs_human", "failed"];
-const PAGE = 1_000;
 /** A turn that has been silent for longer was probably abandoned. */
 const LONGEST_TOOL_MS = 600_000;
 
@@ -16,12 +17,9 @@ const LONGEST_TOOL_MS = 600_000;
 export async function unfinishedIn(store: Store, root: string, prefix = ""): Promise<Summary[]> {
   const found: Summary[] = [];
   for (const status of UNFINISHED) {
-    let cursor: string | undefined;
-    do {
-      const page = await store.list({ prefix: keyOf(prefix), status, cursor, limit: PAGE });
-      found.push(...page.items.map(({ summary }): Summary => JSON.parse(summary)));
-      cursor = page.cursor;
-    } while (cursor);
+    for await (const { items } of pagesOf(store, { prefix: keyOf(prefix), status })) {
+      found.push(...items.map(({ summary }): Summary => JSON.parse(summary)));
+    }
   }
   const isHere = ({ dir, place }: Summary) => dir === root && place.startsWith("caller:hook");
   return found.filter(isHere).sort((a, b) => b.updated_at - a.updated_at);
@@ -35,7 +33,7 @@ export async function othersEditing(store: Store, id: string, root: string, sinc
   }
   for (const { key, status, updated_at } of await unfinishedIn(store, root)) {
     const earliest = status === "working" ? since - LONGEST_TOOL_MS : since;
-    const calls = key === keyOf(id) ? undefined : [...spooled(key.slice(keyOf("").length))];
+    const calls = key === keyOf(id) ? undefined : [...spooled(idOf(key))];
     if (!calls || Math.max(updated_at, calls.at(-1)?.at ?? 0) < earliest) continue;
     if (calls.some(isEditHere) || (await viewOf(store, "workstream", key))?.has_edited) return true;
   }

@@ -3,9 +3,9 @@
 // and one more for each other git work tree that the agent has entered.
 import { existsSync } from "node:fs";
 import type { Store } from "../../host/store.ts";
-import { viewOf } from "../../host/views.ts";
+import { summariesOf, viewOf } from "../../host/views.ts";
 import { sendInBackground } from "../runtime/notifications.ts";
-import { keyOf } from "../runtime/store.ts";
+import { idOf, keyOf } from "../runtime/store.ts";
 import type { Reply } from "./clients/client.ts";
 import { type Conversation, ENDINGS, report } from "./conversation.ts";
 import { isFirstCopy } from "./copies.ts";
@@ -80,15 +80,9 @@ async function reportTo(store: Store, conversation: Conversation, event: Convers
 async function reportToAllTrees(store: Store, own: Conversation, event: ConversationEvent) {
   const first = await reportTo(store, own, event);
   let reply = first;
-  const { items } = await store.list({ prefix: keyOf(`${own.id}@`), limit: 100 });
-  for (const { key, summary } of items) {
-    const root: string = JSON.parse(summary).dir;
-    if (reply.decision || !existsSync(root)) continue;
-    const { reason, systemMessage, ...rest } = await reportTo(
-      store,
-      { ...own, id: key.slice(keyOf("").length), root },
-      event,
-    );
+  for await (const { id, dir: root } of summariesOf(store, keyOf(`${own.id}@`), Date.now())) {
+    if (reply.decision || !root || !existsSync(root)) continue;
+    const { reason, systemMessage, ...rest } = await reportTo(store, { ...own, id, root }, event);
     const news =
       systemMessage !== first.systemMessage && systemMessage && `${systemMessage} (In ${root}.)`;
     reply = {
@@ -109,11 +103,8 @@ async function takeOver(
 ): Promise<Reply> {
   const { unfinishedIn } = await import("./neighbours.ts");
   const ended = lastEndIn(own.root).read();
-  const candidates = await unfinishedIn(store, own.root, own.id.replace(/-.*/s, "-"));
-  const id =
-    ended && Date.now() - ended.at < HANDOVER_MS
-      ? ended.id
-      : candidates[0]?.key.slice(keyOf("").length);
+  const [latest] = await unfinishedIn(store, own.root, own.id.replace(/-.*/s, "-"));
+  const id = ended && Date.now() - ended.at < HANDOVER_MS ? ended.id : latest && idOf(latest.key);
   if (!id || !(await store.load(keyOf(id)))) return {};
   aliasOf(own.id).write(id);
   await takeInToolCalls(store, { ...own, id });

@@ -25,7 +25,7 @@ interface Stop extends Conversation {
   store: Store;
   place: string;
   config: WorkstreamConfig;
-  /** Whether the file's `checks` or `gate` now differ from the task's. */
+  /** Whether the file's `checks`, `gate` or `notify` now differ from the task's. */
   hasPolicyChanged(): Promise<boolean>;
 }
 

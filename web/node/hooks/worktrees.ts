@@ -1,11 +1,12 @@
 // Follows an agent into another git work tree of its project.
+
 import type { StoredWorkstream } from "../../../pkg/types.js";
 import type { Store } from "../../host/store.ts";
 import { summaryOf } from "../../host/views.ts";
 import { commitToWorkstream } from "../runtime/commit.ts";
 import { policyAmong } from "../runtime/policy.ts";
 import { keyOf } from "../runtime/store.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { type Conversation, homeOf } from "./conversation.ts";
 
 /**

@@ -2,6 +2,7 @@
 // are the secret-looking values in this process's environment, and any that have been registered.
 
 import type { PostTaskPolicy } from "../../../pkg/types.js";
+import { escapeRegExp } from "../text.ts";
 import { secretsIn } from "./secret-variables.ts";
 
 /** A shorter value is a placeholder, and would match ordinary words. */
@@ -30,12 +31,18 @@ function knownSecrets(): string[] {
 }
 
 function patternOf(secrets: string[]): RegExp {
-  const escaped = secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   // With no secrets, it must match nothing.
-  return new RegExp(escaped.join("|") || "(?!)", "g");
+  return new RegExp(secrets.map(escapeRegExp).join("|") || "(?!)", "g");
 }
 
 export const redact = (text: string): string => text.replace(patternOf(knownSecrets()), MASK);
+
+/** In Latin-1 each byte is one character, so any encoding comes through unchanged. */
+const secretsAsBytes = () => knownSecrets().map((secret) => Buffer.from(secret).toString("latin1"));
+
+/** For bytes that are held as Latin-1. */
+export const redactBytes = (bytes: string): string =>
+  bytes.replace(patternOf(secretsAsBytes()), MASK);
 
 /** A copy of a JSON value with each of its strings redacted. */
 export function redactJson<T>(value: T): T {
@@ -47,8 +54,7 @@ export function redactJson<T>(value: T): T {
 
 /** Passes a stream on redacted. A chunk's end that may be part of a secret waits for the next. */
 export function redactStream(pass: (bytes: Uint8Array) => void) {
-  // In Latin-1 each byte is one character, so any encoding comes through unchanged.
-  const secrets = knownSecrets().map((secret) => Buffer.from(secret).toString("latin1"));
+  const secrets = secretsAsBytes();
   if (secrets.length === 0) return { write: pass, end() {} };
   const pattern = patternOf(secrets);
   let held = "";

@@ -1,8 +1,9 @@
 // Collects a result for each test that a check runs.
 //
 // Call `collectReports` before the check, run the command it returns with its variables added, pass
-// all output to `onOutput`, and then call `finish`. It judges nothing, writes nothing to the project,
-// and leaves the check's exit code and text alone. Where it cannot ask safely, there is no report.
+// all output to `onOutput`, and then call `finish`. It judges nothing, and writes nothing to the
+// project. It changes how a check runs in two ways only: Go gains `-v`, and a derived pytest goes on
+// after a failure. Where it cannot ask safely, there is no report.
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";

@@ -59,9 +59,9 @@ async function readJsonLines(path: string): Promise<RawResult[]> {
 /** One reading for each process that began a report. */
 export async function readInjected(run: Run, folder: string): Promise<Reading[]> {
   const readings: Reading[] = [];
-  async function read(runner: string, results: Promise<RawResult[]>): Promise<void> {
+  async function read(runner: string, results: Promise<RawResult[]>, canSelect = false) {
     try {
-      readings.push({ results: await results, canSelect: runner !== "bun" });
+      readings.push({ results: await results, canSelect });
     } catch (error) {
       const cause = isMissing(error) ? UNFINISHED : messageOf(error);
       readings.push({ problem: `The report of ${runner} cannot be read: ${cause}.` });
@@ -70,7 +70,8 @@ export async function readInjected(run: Run, folder: string): Promise<Reading[]>
   for (const name of (await readdir(folder)).sort()) {
     const path = join(folder, name);
     const runner = /\.([\w-]+)\.jsonl$/.exec(name)?.[1];
-    if (runner) await read(runner.replace("-", ":"), readJsonLines(path));
+    // Only our own listeners, which write these, read the selection.
+    if (runner) await read(runner.replace("-", ":"), readJsonLines(path), true);
     else if (name.endsWith(".bun.json")) await read("bun", readBunReport(path));
     else if (name === PYTEST_XML) await read("pytest", readPytestXml(path, run));
   }

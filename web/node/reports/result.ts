@@ -1,8 +1,10 @@
 // A test's result as a runner gives it, and in the form that is the same in every copy of a project.
+
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { escapeRegExp } from "../text.ts";
 
 export interface TestResult {
   /** Relative to the project's root, with forward slashes. */
@@ -29,7 +31,6 @@ export interface Reading {
 }
 
 /** The text as a regular expression that matches just it. */
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** How much of an error a reader keeps before it is tidied. */
 export const RAW_ERROR_CHARACTERS = 20_000;
@@ -44,7 +45,7 @@ export function normalizer(root: string, ownFolder?: string): (raw: RawResult) =
   const spellings = [root, real]
     .flatMap((path) => [pathToFileURL(path).href, path])
     .sort((a, b) => b.length - a.length)
-    .map(escaped);
+    .map(escapeRegExp);
   const rootPattern = new RegExp(`(?<![\\w/.-])(?:${spellings.join("|")})(?:(/)|(?![\\w.-]))`, "g");
   const strip = (text: string): string =>
     text.replace(rootPattern, (_, slash?: string) => (slash ? "" : "."));

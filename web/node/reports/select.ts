@@ -1,8 +1,9 @@
 // Asks a runner for just some of its tests. It may run more, and its report says which passed.
+
 import { resolve } from "node:path";
 import type { TestId } from "../../../pkg/types.js";
+import { escapeRegExp } from "../text.ts";
 import type { Run } from "./files.ts";
-import { escaped } from "./result.ts";
 
 /** What the adapters in injected/ read. */
 export interface Selection {
@@ -19,7 +20,7 @@ const PLAIN = /^(?:\w+=\S* +)*(go|cargo) +test\b[^;&|<>`\n]*$/;
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 const stepsOf = ({ name }: TestId): string[] => name.split(" > ");
-const anyOf = (names: string[]): string => `(${[...new Set(names)].map(escaped).join("|")})`;
+const anyOf = (names: string[]): string => `(${[...new Set(names)].map(escapeRegExp).join("|")})`;
 
 export function selectionOf(only: TestId[], { root }: Run): Selection {
   const files = only.flatMap(({ file }) => (file ? resolve(root, file) : []));

@@ -1,4 +1,5 @@
 // What a repin would accept: the tests, scripts and policy that differ from those in force.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Policy } from "../../../pkg/types.js";
 import { core } from "../../host/core.ts";
@@ -6,7 +7,7 @@ import type { Acceptance, FilePatch } from "../../host/page-api.ts";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
 import { hunksOf, shownPatches } from "../checks/patch.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { pinnedFileOf } from "./pinning.ts";
 import { POLICY_NAMES } from "./policy.ts";
 import { taskViewOf, treeOf } from "./receipt.ts";

@@ -1,13 +1,14 @@
 // Who sends a folder's notifications. A command that stays up watches for them. One that ends tries
 // them once, and leaves the rest to a sender in the background, which a hook does at once.
 // Each folder has its own, because a command or a secret comes from the sender's environment.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DriverProcess } from "../../../pkg/types.js";
 import type { Decision } from "../../host/decision.ts";
 import { openNotifier } from "../../host/notifier.ts";
 import type { Store } from "../../host/store.ts";
 import { stateFile } from "../state-file.ts";
-import { sha256 } from "../tree/snapshot.ts";
+import { sha256 } from "../text.ts";
 import { NOTIFY_FLAG } from "./flags.ts";
 import { isRunning, thisProcess } from "./liveness.ts";
 import { notifierPlace } from "./machine.ts";

@@ -1,4 +1,5 @@
 // Deletes work that has been finished for long enough, with its journals and snapshots.
+
 import { readdir, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Retention } from "../../../pkg/types.js";
@@ -11,6 +12,8 @@ import { BadInput } from "../errors.ts";
 import { stateDir } from "../state-dir.ts";
 import { ifReachable } from "../tree/files.ts";
 import { hashesIn, sweepSnapshots } from "../tree/sweep.ts";
+import { chainKeyOf } from "./board/chains.ts";
+import { firstTreeOf, keyOf } from "./store.ts";
 
 /** Committed around each prune. A list of changes cannot show a deletion, but it shows this. */
 export const PRUNE_KEY = "prune/last";
@@ -92,10 +95,10 @@ function retentionOf(key: string, state: string): Retention {
 function keepWhatBelongsTogether(records: Found[]): void {
   const byKey = new Map(records.map((record) => [record.key, record]));
   const ownerOf = ({ kind, id, parent }: Found): Found | undefined => {
-    if (kind === "post_task") return byKey.get(`workstream/${id.replace(/\.\d+$/, "")}`);
+    if (kind === "post_task") return byKey.get(keyOf(id.replace(/\.\d+$/, "")));
     if (kind === "chain") return undefined;
-    const starter = parent ?? (id.includes("@") && id.replace(/@\w+$/, ""));
-    return byKey.get(starter ? `workstream/${starter}` : `chain/${id.split("-")[0]}`);
+    const starter = parent ?? firstTreeOf(id);
+    return byKey.get(starter ? keyOf(starter) : chainKeyOf(id));
   };
   const pairs = records.flatMap((record) => {
     const owner = ownerOf(record);

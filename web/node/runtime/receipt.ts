@@ -1,4 +1,5 @@
 // A task's receipt, with the files that only this machine's snapshots can add to it.
+
 import { existsSync } from "node:fs";
 import type { FileChange, Receipt, TaskView } from "../../../pkg/types.js";
 import { core } from "../../host/core.ts";
@@ -9,9 +10,10 @@ import { viewOf } from "../../host/views.ts";
 import { ProjectTree } from "../checks/project-tree.ts";
 import { BadInput } from "../errors.ts";
 import { stateDir } from "../state-dir.ts";
+import { addedByChecks } from "../tree/check-output.ts";
 import { Worktree } from "../worktrees/worktree.ts";
 import { chainKeyOf, chainState } from "./board/chains.ts";
-import { keyOf } from "./store.ts";
+import { firstTreeOf, keyOf } from "./store.ts";
 
 export const LISTED_FILES = 500;
 
@@ -29,8 +31,8 @@ export async function treeOf(store: Store, id: string): Promise<ProjectTree | un
     return (await Worktree.of(cwd, id.replace(/-.*/s, ""), stateDir())).tree;
   }
   // A conversation's other work tree is often removed, and its first has the same commits.
-  const first = id.includes("@") && !existsSync(cwd) && (await folderOf(id.replace(/@\w+$/, "")));
-  return new ProjectTree(cwd, "", stateDir(), first || undefined);
+  const first = existsSync(cwd) ? undefined : firstTreeOf(id);
+  return new ProjectTree(cwd, "", stateDir(), (first && (await folderOf(first))) || undefined);
 }
 
 /** The latest, unless `task` gives its number. */
@@ -53,12 +55,9 @@ export async function workOf(tree: ProjectTree | undefined, receipt: Receipt): P
   if (!tree || !from) throw new Error("no snapshot was taken when the task began");
   const to = end_tree ?? (await tree.whole.fingerprint());
   const changes = from === to ? [] : await tree.changes(from, to);
-  const written = new Set<string>();
-  for (let at = 0; changes.length > 0 && at < check_spans.length; at += 2) {
-    const [before = "", after = ""] = check_spans.slice(at);
-    const during = await tree.changes(before, after).catch(() => []);
-    for (const { path, change } of during) if (change === "added") written.add(path);
-  }
+  const written = await addedByChecks(changes.length > 0 ? check_spans : [], (before, after) =>
+    tree.changes(before, after).catch(() => []),
+  );
   const isOwn = ({ path, tracked }: FileChange) => tracked || !written.has(path);
   return { tree, span: [from, to], changes: changes.filter(isOwn) };
 }
@@ -69,14 +68,18 @@ export async function withFiles(
 ): Promise<TaskReceipt> {
   const { start_tree, end_tree, check_spans, ...shown } = receipt;
   if (!tree || !start_tree) return shown;
-  try {
-    const { changes } = await workOf(tree, receipt);
-    const files = changes.slice(0, LISTED_FILES).map(({ path, change }) => ({ path, change }));
-    return { ...shown, files, file_count: changes.length };
-  } catch (error) {
-    return { ...shown, files_unknown: messageOf(error) };
-  }
+  return { ...shown, ...(await filesOf(workOf(tree, receipt))) };
 }
+
+/** The part of a receipt that lists the changed files, or says why they are not known. */
+export const filesOf = (work: Promise<Pick<Work, "changes">>) =>
+  work.then(
+    ({ changes }) => ({
+      files: changes.slice(0, LISTED_FILES).map(({ path, change }) => ({ path, change })),
+      file_count: changes.length,
+    }),
+    (error) => ({ files_unknown: messageOf(error) }),
+  );
 
 export const receiptOf = async (store: Store, id: string, task?: number): Promise<TaskReceipt> =>
   withFiles(

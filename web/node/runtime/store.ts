@@ -9,6 +9,11 @@ import { isPostgres, storePath, storeUrl } from "./store-choice.ts";
 
 export const keyOf = (id: string): string => `workstream/${id}`;
 
+export const idOf = (key: string): string => key.slice(keyOf("").length);
+
+/** A conversation has a workstream `ID@HASH` for each further work tree. This gives the first's id. */
+export const firstTreeOf = (id: string): string | undefined => /^(.*)@\w+$/s.exec(id)?.[1];
+
 export interface OpenStore extends Store {
   /** Gives one worker its own `due`, if the store can divide the work at `places` among workers. */
   handOut?(places: string[]): Promise<Store["due"]>;

@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { escapeRegExp } from "../text.ts";
 import { ifReachable, isForbidden, isGone } from "../tree/files.ts";
 import { isUnder } from "../tree/paths.ts";
 
@@ -157,7 +158,7 @@ export function replacePaths(
   folders: readonly string[],
   replace: (rest: string) => string | undefined,
 ): string {
-  const names = folders.map((folder) => folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const names = folders.map(escapeRegExp).join("|");
   const end = `\\s:;,'"`;
   const paths = new RegExp(`(?<![\\w.-])(?:${names})(?=(/[^${end}]*)|[${end}]|$)`, "g");
   return text.replace(paths, (folder, rest?: string) => replace(rest ?? "") ?? folder);

@@ -1,5 +1,6 @@
 // The private folder that holds a copy, and the three ways it goes: on request, when its owner dies,
 // and in a sweep by the next owner.
+
 import { execFile, spawn } from "node:child_process";
 import { lstat, mkdir, mkdtemp, readdir, realpath } from "node:fs/promises";
 import type { Socket } from "node:net";
@@ -7,9 +8,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { bootId, findProcess, startTime } from "../processes/table.ts";
+import { sha256 } from "../text.ts";
 import { ifReachable } from "../tree/files.ts";
 import { isUnder } from "../tree/paths.ts";
-import { sha256 } from "../tree/snapshot.ts";
 
 const NAME = /^afterturn-copy-(\w{6})-(\d+)-(\w{6})-\w{6}$/;
 const DAY_MS = 24 * 60 * 60 * 1000;

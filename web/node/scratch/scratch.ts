@@ -3,8 +3,10 @@
 // Sources are copied and installed dependencies are linked. Whatever would lead back to the original
 // is pointed at the copy, and `doubt` says where that could not be made sure. Nothing here writes to
 // the original. Each ecosystem has one file: node.ts, python.ts, cargo.ts and git.ts.
+
 import { realpath, rm } from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
+import type { Scratch } from "../../host/checks.ts";
 import { toRaw, toText } from "../tree/paths.ts";
 import { findRepository } from "../tree/repository.ts";
 import type { StoredFile, WorkTree } from "../tree/work-tree.ts";
@@ -17,20 +19,6 @@ import { applyOverlay } from "./overlay.ts";
 import { sharePython } from "./python.ts";
 import { copySources } from "./sources.ts";
 import { staleOutputs } from "./stale.ts";
-
-export interface Scratch {
-  /** The copy's counterpart of the work tree's root. */
-  root: string;
-  /** To be added to a check's environment. */
-  env: Record<string, string>;
-  /** Why checks in the copy may not be running the copy's code. */
-  doubt?: string;
-  /** The only doubt is that stale build output is left out. */
-  lacks_output?: boolean;
-  /** What the copy lacks, relative to `root`: large files that git ignores, and unreadable ones. */
-  omitted: string[];
-  remove(): Promise<void>;
-}
 
 /** `overlay` is keyed by paths relative to `root`, and null deletes. */
 export async function openScratch(
@@ -73,7 +61,6 @@ export async function openScratch(
       env: copy.env,
       ...(copy.doubts.length > 0 && { doubt: copy.doubts[0] }),
       ...(lacks_output && { lacks_output }),
-      omitted: copy.omitted.map((path) => relative(realRoot, path)),
       remove: folder.remove,
     };
   } catch (error) {

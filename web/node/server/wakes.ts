@@ -5,7 +5,7 @@ import { changesOf } from "../../host/changes.ts";
 import { hasCode } from "../../host/errors.ts";
 import type { Store } from "../../host/store.ts";
 import { viewOf } from "../../host/views.ts";
-import { keyOf } from "../runtime/store.ts";
+import { idOf, keyOf } from "../runtime/store.ts";
 import { logError } from "./context.ts";
 
 export type Wake = Turn & { workstream: string };
@@ -23,7 +23,7 @@ export async function wokenSince(store: Store, prefix: string, changedAfter: str
   const mark = await changesOf(store, query, async ({ key, status }) => {
     if (status !== "working" && status !== "paused") return;
     try {
-      const id = key.slice(keyOf("").length);
+      const id = idOf(key);
       if (await wakeOf(store, id)) ids.push(id);
     } catch (error) {
       if (hasCode(error, "store_failed")) throw error;

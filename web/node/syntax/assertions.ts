@@ -70,7 +70,7 @@ export function callStrength(chain: Chain): Strength | undefined {
   return directStrength(call);
 }
 
-/** In Rust and Go, `expect` is a function of the project's own. */
+/** In Rust and Go, `expect` is a function of the project's own. Their root node is `source_file`. */
 function hasMatchers(node: Node | undefined): boolean {
   return node?.parent ? hasMatchers(node.parent) : node?.type !== "source_file";
 }

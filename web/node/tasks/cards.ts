@@ -1,5 +1,5 @@
 // Reads a task list as cards for the board: a Markdown checklist, or stories in JSON.
-import { isTable } from "../scratch/formats.ts";
+import { isTable } from "../manifests/formats.ts";
 import { readChecklist } from "./checklist.ts";
 import { readStories, storiesIn } from "./stories.ts";
 

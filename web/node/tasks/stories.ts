@@ -1,6 +1,6 @@
 // Reads a task list in JSON, such as Ralph's prd.json: items that each say whether they pass.
 import type { TaskRow } from "../../host/outstanding.ts";
-import { isTable } from "../scratch/formats.ts";
+import { isTable } from "../manifests/formats.ts";
 
 export function storiesIn(json: string): unknown[] {
   const file: unknown = JSON.parse(json);

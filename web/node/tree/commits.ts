@@ -1,8 +1,9 @@
 import { posix } from "node:path";
+import { sha256 } from "../text.ts";
 import { tryGit } from "./git.ts";
 import { type RawPath, toText, within } from "./paths.ts";
 import { findRepository, listCommit, listSubmodules } from "./repository.ts";
-import { fileHash, type Layer, type Listing, sha256 } from "./snapshot.ts";
+import { fileHash, type Layer, type Listing } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
 interface Summary {

@@ -1,6 +1,7 @@
 // Stores a snapshot's layers. A long list of files is stored in pieces that snapshots share, so
 // that each snapshot adds only as much as has changed.
-import { type Layer, type Override, sha256 } from "./snapshot.ts";
+import { sha256 } from "../text.ts";
+import type { Layer, Override } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
 /** A piece ends at a path that hashes to this, so that a new file changes no other piece. */

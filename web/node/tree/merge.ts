@@ -10,7 +10,10 @@ import { readFiles } from "./read.ts";
 import { type Layer, type Override, sameContent, type Version } from "./snapshot.ts";
 import type { SnapshotStore } from "./snapshot-store.ts";
 
-/** The layers of `to`, with what changed between `base` and `from` taken back. */
+/**
+ * `base`, with what changed between `from` and `to` added. It gets there from the other side: it
+ * takes the layers of `to`, and undoes what changed between `base` and `from`.
+ */
 export async function merged(
   snapshots: SnapshotStore,
   base: Layer[],
@@ -23,19 +26,19 @@ export async function merged(
     to.map((layer) => [layer, new Map(layer.overrides.map((file) => [file.path, file]))]),
   );
   for (const path of new Set([...original.keys(), ...left.keys()])) {
-    const [first, second, third] = [original.get(path), left.get(path), now.get(path)];
-    if (sameContent(first, second) || sameContent(first, third) || (second && !third)) continue;
-    const hasBoth = first && second && !sameContent(second, third);
+    const [inBase, inFrom, inTo] = [original.get(path), left.get(path), now.get(path)];
+    if (sameContent(inBase, inFrom) || sameContent(inBase, inTo) || (inFrom && !inTo)) continue;
+    const hasBoth = inBase && inFrom && !sameContent(inFrom, inTo);
     // Where the two changes overlap, the later one cannot be told apart, and is left out too.
-    const joined = hasBoth && (await mergeLines(snapshots, [base, from, to], path, first));
+    const joined = hasBoth && (await mergeLines(snapshots, [base, from, to], path, inBase));
     const layer = to.findLast(({ folder }) => folder === "" || isUnder(folder, path));
     const files = layer && overrides.get(layer);
-    const committed = files?.has(path) ? files.get(path)?.committed : third;
+    const committed = files?.has(path) ? files.get(path)?.committed : inTo;
     files?.set(path, {
       path,
-      tracked: first?.tracked ?? false,
+      tracked: inBase?.tracked ?? false,
       committed,
-      current: joined || first,
+      current: joined || inBase,
     });
   }
   return to.map((layer) => ({ ...layer, overrides: [...(overrides.get(layer)?.values() ?? [])] }));

@@ -12,9 +12,9 @@ import {
   writeFile,
 } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { sha256 } from "../text.ts";
 import { ifReachable } from "./files.ts";
 import { isUnder, type RawPath, toRaw } from "./paths.ts";
-import { sha256 } from "./snapshot.ts";
 
 /** The number is the format's version. */
 export const FOLDER = "work-trees-1";

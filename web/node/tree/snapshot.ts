@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../text.ts";
 import type { RawPath } from "./paths.ts";
 
 export const MODE = {
@@ -49,8 +49,6 @@ export type Listing = [RawPath, Version][];
 
 export const sameContent = (a?: Version, b?: Version): boolean =>
   a?.id === b?.id && a?.mode === b?.mode;
-
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** A fingerprint is the sum of these, so one file can be swapped without visiting the rest. */
 export function fileHash(path: RawPath, version?: Version): bigint {

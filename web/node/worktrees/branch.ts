@@ -1,23 +1,21 @@
-// What a chain does to its branch. Paths are raw here, so that any name reaches git as it is.
+// Commits a card's work to its chain's branch. Paths are raw here, so that any name reaches git as it is.
+
 import { existsSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { CardChanges, ChainResult, ChainWork, FileChange } from "../../../pkg/types.js";
-import { isUnder, onDisk, type RawPath, toRaw, toText } from "../tree/paths.ts";
+import type { CardChanges, ChainResult, FileChange } from "../../../pkg/types.js";
+import { addedByChecks } from "../tree/check-output.ts";
+import { isUnder, type RawPath, toRaw, toText } from "../tree/paths.ts";
 import { isInside } from "./copy-files.ts";
 import { skippedAt, skippedWork } from "./fixtures.ts";
-import { askGit, checkoutOf, commitAt, git, identityIn, isAncestor, merge, tipOf } from "./git.ts";
+import { askGit, commitAt, git, identityIn, isAncestor, merge, tipOf } from "./git.ts";
+import { attach, changedSince, gitPath, isAdded, pathsOf, requireFree, rewind } from "./head.ts";
 import { checkOutSubmodules, requireOnlyPinsMoved, submodulesIn } from "./submodules.ts";
 import type { Worktree } from "./worktree.ts";
 
 type Committed = Extract<ChainResult, { type: "committed" }>;
-/** Where the last finished card left the worktree. */
-type RestingPlace = Omit<Extract<ChainWork, { type: "inspect" }>, "type">;
 
-const pathsOf = (changes: FileChange[]): RawPath[] => changes.map(({ path }) => path);
-const isAdded = ({ change }: FileChange): boolean => change === "added";
 const isDeleted = ({ change }: FileChange): boolean => change === "deleted";
-const fileIn = ({ top }: Worktree, path: RawPath): Buffer => onDisk(toRaw(top), path);
 
 export async function commitChecked(worktree: Worktree, work: CardChanges, checked: string | null) {
   await requireChecked(worktree, checked);
@@ -77,13 +75,6 @@ async function stage(top: string, all: FileChange[], unseen: RawPath[]): Promise
   await git(top, ["update-index", "--add", "--remove", "-z", "--stdin"], submodules);
 }
 
-/** To move a branch under another checkout would show there as changes that no one made. */
-export async function requireFree({ checkout, top }: Worktree, branch: string): Promise<void> {
-  const holder = await checkoutOf(checkout, branch);
-  if (holder && holder !== top)
-    throw new Error(`${branch} is checked out in ${holder}; switch away from it`);
-}
-
 /** Whether that merge is under way, or has been committed. */
 const isMerging = async ({ top }: Worktree, commit: string): Promise<boolean> =>
   (await commitAt(top, "MERGE_HEAD")) === commit || isAncestor(top, commit, "HEAD");
@@ -117,65 +108,6 @@ async function requireResolved({ top }: Worktree, merged: string): Promise<void>
     throw new Error(`these still hold conflict markers: ${marked.replaceAll("\n", ", ")}`);
 }
 
-/** What has changed since. A branch that has moved or been left is named `HEAD`. */
-export async function inspect(worktree: Worktree, place: RestingPlace): Promise<string[]> {
-  const changes = await changedSince(worktree, place.clean_tree, await worktree.fingerprint());
-  const isInPlace =
-    (await askGit(worktree.top, ["symbolic-ref", "HEAD"])) === `refs/heads/${place.branch}` &&
-    (await commitAt(worktree.top, "HEAD")) === place.commit;
-  return [...(isInPlace ? [] : ["HEAD"]), ...pathsOf(changes).map(toText)];
-}
-
-/** Such as a client's log. It is no part of what was reviewed, and must be no part of a repair. */
-export async function deleteUntrackedSince(worktree: Worktree, tree: string): Promise<void> {
-  for (const { path, tracked } of await changedSince(
-    worktree,
-    tree,
-    await worktree.fingerprint(),
-  )) {
-    if (!tracked) await rm(fileIn(worktree, path));
-  }
-}
-
-export async function reset(worktree: Worktree, place: RestingPlace): Promise<void> {
-  await rewind(worktree, place.commit);
-  await attach(worktree, place.branch, place.commit);
-  const changes = await changedSince(worktree, place.clean_tree, await worktree.fingerprint());
-  for (const { path } of changes.filter(isAdded)) await rm(fileIn(worktree, path));
-  const restored = pathsOf(changes.filter((change) => !isAdded(change)));
-  await git(worktree.top, ["checkout-index", "--force", "-u", "-z", "--stdin"], restored);
-}
-
-/** An untracked file that was there before came from a copy, the setup or a check. */
-async function changedSince(worktree: Worktree, from: string, to: string): Promise<FileChange[]> {
-  return (await worktree.changes(from, to)).filter((change) => change.tracked || isAdded(change));
-}
-
-/** Puts HEAD and the index at `commit`, and leaves the files and the branch as they are. */
-async function rewind(worktree: Worktree, commit: string): Promise<void> {
-  const { top } = worktree;
-  if (!worktree.exists) throw new Error(`the worktree ${top} is gone`);
-  await unlock(top, "index", "HEAD");
-  await git(top, ["update-ref", "--no-deref", "HEAD", commit]);
-  await git(top, ["read-tree", "--reset", commit]);
-}
-
-async function attach({ top }: Worktree, branch: string, commit: string): Promise<void> {
-  const ref = `refs/heads/${branch}`;
-  await unlock(top, ref);
-  await git(top, ["update-ref", ref, commit]);
-  await git(top, ["symbolic-ref", "HEAD", ref]);
-  await git(top, ["merge", "--quit"]);
-}
-
-/** Nothing else works here now, so a lock is that of a git that was killed. */
-async function unlock(top: string, ...names: string[]): Promise<void> {
-  for (const name of names) await rm(`${await gitPath(top, name)}.lock`, { force: true });
-}
-
-const gitPath = async (top: string, name: string): Promise<string> =>
-  resolve(top, await git(top, ["rev-parse", "--git-path", name]));
-
 async function requireChecked(worktree: Worktree, checked: string | null): Promise<void> {
   if (!checked) throw new Error("no check has accepted the work");
   const moved = await worktree.changes(checked, await worktree.fingerprint());
@@ -186,12 +118,7 @@ async function requireChecked(worktree: Worktree, checked: string | null): Promi
 
 /** Gives a test for new files that are not the agent's work: copied in, or written by a check. */
 async function byproducts(worktree: Worktree, { check_spans, copy_files }: CardChanges) {
-  const written = new Set<RawPath>();
-  for (let at = 0; at < check_spans.length; at += 2) {
-    const [before = "", after = ""] = check_spans.slice(at, at + 2);
-    const added = (await worktree.changes(before, after)).filter(isAdded);
-    for (const { path } of added) written.add(path);
-  }
+  const written = await addedByChecks(check_spans, (from, to) => worktree.changes(from, to));
   const wasCopied = (path: string): boolean =>
     path.startsWith(worktree.prefix) &&
     copy_files.some((name) => isInside(resolve(worktree.dir, name), join(worktree.top, path))) &&

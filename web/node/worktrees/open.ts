@@ -1,8 +1,8 @@
 // Where a chain's worktree starts.
 import { readdir } from "node:fs/promises";
 import type { ChainResult, ChainWork } from "../../../pkg/types.js";
-import { requireFree } from "./branch.ts";
 import { commitAt, git, isAncestor, merge, targetIn, tipOf } from "./git.ts";
+import { requireFree } from "./head.ts";
 import type { Worktree } from "./worktree.ts";
 
 type Open = Extract<ChainWork, { type: "open_worktree" }>;

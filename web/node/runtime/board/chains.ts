@@ -10,7 +10,7 @@ import {
   viewOf,
   withDamageSeen,
 } from "../../../host/views.ts";
-import { sha256 } from "../../tree/snapshot.ts";
+import { sha256 } from "../../text.ts";
 import { commitEvent } from "../commit.ts";
 import { machineId } from "../machine.ts";
 import { keyOf } from "../store.ts";

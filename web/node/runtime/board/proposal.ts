@@ -1,6 +1,6 @@
 import type { ChainEvent, Policy, PromotionRequest } from "../../../../pkg/types.js";
 import type { Store } from "../../../host/store.ts";
-import { sha256 } from "../../tree/snapshot.ts";
+import { sha256 } from "../../text.ts";
 import { commitEvent } from "../commit.ts";
 import { boardKeyOf, chainKeyOf, placeOf } from "./chains.ts";
 

@@ -1,12 +1,11 @@
 // The receipt and the patch of a whole chain, from its branch and the workstreams of its cards.
 
-import { messageOf } from "../../../host/errors.ts";
 import type { ChainRow, TaskReceipt } from "../../../host/page-api.ts";
 import type { Store } from "../../../host/store.ts";
 import { ProjectTree } from "../../checks/project-tree.ts";
 import { stateDir } from "../../state-dir.ts";
 import { git } from "../../worktrees/git.ts";
-import { LISTED_FILES, taskViewOf, type Work } from "../receipt.ts";
+import { filesOf, taskViewOf, type Work } from "../receipt.ts";
 import { keyOf } from "../store.ts";
 import { requireChain } from "./cards.ts";
 
@@ -56,11 +55,5 @@ export async function chainReceipt(store: Store, row: ChainRow): Promise<TaskRec
     const known = all.flatMap((one) => one[total] ?? []);
     receipt[total] = known.length > 0 ? known.reduce((sum, part) => sum + part) : null;
   }
-  try {
-    const { changes } = await chainWork(store, row.chain);
-    const files = changes.slice(0, LISTED_FILES).map(({ path, change }) => ({ path, change }));
-    return { ...receipt, files, file_count: changes.length };
-  } catch (error) {
-    return { ...receipt, files_unknown: messageOf(error) };
-  }
+  return { ...receipt, ...(await filesOf(chainWork(store, row.chain))) };
 }

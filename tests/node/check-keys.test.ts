@@ -1,7 +1,7 @@
 import { parse as toml } from "smol-toml";
 import { expect, test } from "vitest";
 import { parse as yaml } from "yaml";
-import { restoreCheckKeys } from "../../web/node/scratch/check-keys.ts";
+import { restoreCheckKeys } from "../../web/node/manifests/check-keys.ts";
 
 const packageJson = (before, after) =>
   restoreCheckKeys("a/package.json", JSON.stringify(before), JSON.stringify(after));
