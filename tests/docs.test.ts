@@ -14,7 +14,7 @@ const declared = (name) => types.match(new RegExp(`export type ${name} = ([^;]*)
 test.each([
   ["ReasonCode", "docs/reason-codes.md"],
   ["Cause", "docs/gate.md"],
-  ["CheckOutcome", "docs/gate.md"],
+  ["CheckOutcome", "docs/checks.md"],
   ["NoteCode", "docs/audit.md"],
   ["ErrorCode", "docs/library.md"],
 ])("every %s is in %s", (name, page) => {

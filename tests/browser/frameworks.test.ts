@@ -120,7 +120,7 @@ export async function GET() {
 
 test("the manual's Durable Object retries a turn at its alarm, under miniflare", async () => {
   folder.write({
-    "object/coordinator.js": example("docs/library.md", "setAlarm"),
+    "object/coordinator.js": example("docs/recipes.md", "setAlarm"),
     "object/my-agent.js":
       'export const myAgent = ({ retry }) => retry ? "Done." : { stop: "rate_limited", retry_after_seconds: 1 };',
     "object/main.js": `export * from "./coordinator.js";
@@ -171,7 +171,7 @@ class Scripted extends BaseChatModel {
   }
 }
 const model = new Scripted({});
-${example("docs/library.md", "MemorySaver")}`,
+${example("docs/recipes.md", "MemorySaver")}`,
   });
   const { stdout } = await run(
     { ...work, env: { ...work.env, PATH: folder.env.PATH } },
@@ -192,7 +192,7 @@ test.each([
   ["last.ready", "checked\nturn\nchecked\nturn\nchecked\ndone"],
 ])("the manual's recipe with %s runs", async (word, printed) => {
   folder.write({
-    "recipe.js": example("docs/library.md", word),
+    "recipe.js": example("docs/recipes.md", word),
     "mine.js": `let turns = 0;
 export const myAgent = () => (console.log("turn"), turns++, "Done.");
 export const myRunCheck = () => (console.log("checked"), { exit_code: turns < 2 ? 1 : 0 });`,

@@ -136,7 +136,7 @@ const usage = { inputTokens: {}, outputTokens: {} };
 const reply = JSON.stringify({ content, usage, finishReason: { unified: "stop" }, warnings: [] });
 const model = new ${mock}({ doGenerate: JSON.parse(reply) });
 const tools = { look: tool({ inputSchema: jsonSchema({}), execute: async () => "seen" }) };
-${example("docs/library.md", "generateUntilSettled")}`;
+${example("docs/recipes.md", "generateUntilSettled")}`;
   fromTarball.write({ "sdk.ts": code, "sdk.js": code });
   await typeCheck(fromTarball, "--skipLibCheck", "sdk.ts");
   expect((await run(fromTarball, "node", "sdk.js")).stdout).toBe("needs_human BLOCKED: no access");
