@@ -50,13 +50,14 @@ test("diff prints a patch that git applies, after the files have moved on", asyn
   expect(here.git("write-tree")).toBe(tree);
 });
 
-test("a binary file and a 50 MB one are named, and swell neither the answer nor the state", async () => {
+test("a patch only names a binary file and a 50 MB one, hides a secret, and does not swell the state", async () => {
   const here = project();
   const script =
-    "head -c 37500000 /dev/urandom | base64 > huge.txt; printf 'a\\0b' > logo.png; echo 1 > small.txt";
+    "head -c 37500000 /dev/urandom | base64 > huge.txt; printf 'a\\0b' > logo.png; echo pässwörd-99 > small.txt";
   const id = await run(here, script, "--check", "true");
+  here.env.DB_PASSWORD = "pässwörd-99";
   const { stdout, stderr } = await here.afterturn("diff", id);
-  expect(stdout).toContain("+++ b/small.txt");
+  expect(stdout).toMatch(/\+\+\+ b\/small.txt\n.*\n\+\[key\]/);
   expect(stderr).toMatch(/huge\.txt was added.*\n.*logo\.png was added\. It is binary/);
   const { body } = await (await serve(here)).api(`/page/workstreams/${id}/diff`);
   expect(body.map(({ path, hunks }) => [path, hunks.length > 0])).toEqual([

@@ -5,7 +5,13 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import "../../web/node/entry.ts";
+import { PRESETS } from "../../web/node/agents/agent.ts";
+import { stopFor } from "../../web/node/agents/failure.ts";
+import { resetTimeIn } from "../../web/node/agents/reset-time.ts";
 import { localProject } from "../../web/node/checks/local-project.ts";
+import { CLIENTS } from "../../web/node/hooks/clients.ts";
+import { eventOf, toolEvent } from "../../web/node/hooks/payload.ts";
+import { lastRows, textIn } from "../../web/node/hooks/transcript.ts";
 import { cargoReader } from "../../web/node/reports/cargo.ts";
 import { findingsReader } from "../../web/node/reports/findings.ts";
 import { goReader } from "../../web/node/reports/go.ts";
@@ -200,6 +206,100 @@ test.each([
   return fc.assert(
     fc.asyncProperty(mangled(sample), async (text) => {
       expect(await discover(asWindowsSaves(text))).toEqual(await discover(text));
+    }),
+  );
+});
+
+/** The sample, with any of its values, at any depth, replaced by other JSON. */
+function mistyped(sample) {
+  const entries = typeof sample === "object" ? Object.entries(sample) : [];
+  const parts = entries.map(([key, value]) => [key, mistyped(value)]);
+  const alike = Array.isArray(sample)
+    ? fc.tuple(...parts.map(([, part]) => part))
+    : fc.record(Object.fromEntries(parts), { noNullPrototype: true });
+  const kept = entries.length > 0 ? alike : fc.constant(sample);
+  return fc.oneof({ weight: 5, arbitrary: kept }, fc.jsonValue({ maxDepth: 1 }));
+}
+
+test.each(Object.entries(CLIENTS))(
+  "any payload of %s gives an event or none",
+  LONG,
+  (_, client) => {
+    const fields = mistyped({
+      prompt: "Go",
+      last_assistant_message: "Done.",
+      background_tasks: [{ id: "a", type: "shell", status: "running" }],
+      session_crons: [{ id: "b", prompt: "Again", recurring: false }],
+      tool_input: { command: "ls", [client.todoTool?.rows ?? "rows"]: [{ status: "pending" }] },
+      tool_response: { task: { id: 1, subject: "Add" } },
+    });
+    const events = fc.constantFrom(...Object.keys(client.events));
+    const tools = [
+      client.shellTool,
+      client.todoTool?.name,
+      ...Object.values(client.taskTools ?? {}),
+    ];
+    return fc.assert(
+      fc.asyncProperty(
+        fields,
+        events,
+        fc.constantFrom(...tools),
+        async (more, event, tool_name) => {
+          const payload = { ...more, hook_event_name: event, tool_name };
+          for (const read of [await eventOf(client, payload, 60), toolEvent(client, payload)]) {
+            expect(read?.type ?? "none").toMatch(/^[a-z_]+$/);
+            expect(read?.text ?? read?.command ?? "").toBeTypeOf("string");
+          }
+        },
+      ),
+    );
+  },
+);
+
+test("a transcript's last row is read, whatever stands before it", LONG, () => {
+  const row = JSON.stringify({ content: [{ type: "text", text: "Done." }] });
+  const path = join(folder, "transcript.jsonl");
+  fc.assert(
+    fc.property(mangled(`${row}\n${row}`), (earlier) => {
+      writeFileSync(path, `${earlier}\n${row}\n`);
+      expect(lastRows(path).map(textIn).at(-1)).toBe("Done.");
+    }),
+  );
+});
+
+test.each([
+  [
+    "claude",
+    {
+      type: "result",
+      subtype: "success",
+      is_error: false,
+      result: "Done.",
+      total_cost_usd: 1,
+      modelUsage: {},
+    },
+  ],
+  ["codex", { type: "item.completed", item: { type: "agent_message", text: "Done." } }],
+  ["gemini", { type: "message", role: "assistant", content: "Done." }],
+])("any event of %s leaves its answer as text", LONG, (client, sample) =>
+  fc.assert(
+    fc.property(mistyped(sample), (event) => {
+      const report = { text: "", denied: new Set() };
+      PRESETS[client].read(event, report, () => {});
+      expect(report.text).toBeTypeOf("string");
+    }),
+  ),
+);
+
+test("any error of an agent has a meaning, and a real time to try again or none", LONG, () => {
+  const samples = [
+    "Rate limit. Try again at Feb 25th, 2030 6:40 AM (Europe/Paris).",
+    "Quota exceeded. It resets in 1.5 hours and 20 seconds.",
+  ];
+  fc.assert(
+    fc.property(fc.oneof(...samples.map(mangled)), (error) => {
+      expect(["rate_limited", "crashed"]).toContain(stopFor(error));
+      expect(resetTimeIn(error)).not.toBeNaN();
     }),
   );
 });

@@ -28,8 +28,9 @@ export function openTurns<D extends Decision>(driver: Driver<D>) {
       const prefix = decider.keyOf("");
       if (changedAfter === undefined) {
         // The first look needs only a mark to go on from, and not the whole store.
-        changedAfter = (await fromStore(() => store.list({ prefix, limit: 1 }))).changed;
+        const { changed } = await fromStore(() => store.list({ prefix, limit: 1 }));
         for (const id of open.keys()) await abortIfOver(id);
+        changedAfter = changed;
         return;
       }
       changedAfter = await changesOf(store, { prefix, changedAfter }, ({ key }) =>

@@ -51,7 +51,9 @@ async function superviseOwnBoard(options: Options, log: Log): Promise<void> {
   }
   const interrupted = new Promise<void>(onInterrupt);
   await withStore(async (store) => {
-    const board = await openBoard(dir, { ...shared, ...progress(), store });
+    // For a person, each chain's own progress says the same in plainer words.
+    const onAction = options.json ? shared.onAction : undefined;
+    const board = await openBoard(dir, { ...shared, ...progress(), onAction, store });
     const notifications = await watchNotifications(store, dir, warn);
     await Promise.race([interrupted, ...(options.once ? [board.settled()] : [])])
       .finally(board.close)

@@ -51,7 +51,8 @@ export async function baseOf(
 async function mergeBase(ref: string): Promise<string> {
   if (!(await hasCommit("."))) throw new BadInput("--base needs a git repository with a commit");
   const commit = ref.startsWith("-") ? undefined : await commitAt(".", ref);
-  if (!commit) throw new BadInput(`--base: git knows no commit ${ref}; fetch it first`);
+  if (!commit)
+    throw new BadInput(`--base: git knows no commit ${ref}; check the name, or fetch it first`);
   const base = await askGit(".", ["merge-base", commit, "HEAD"]);
   if (base) return base;
   throw new BadInput(

@@ -59,7 +59,9 @@ export class ProjectTree {
     return new Map(
       paths.flatMap((path, index) => {
         const file = files[index];
-        const isText = file && !(file instanceof Error) && file.mode !== "symlink";
+        if (!file || file instanceof Error) return [];
+        // A filter such as LFS can make a file larger than what git stores for it.
+        const isText = file.mode !== "symlink" && file.bytes.length <= TEXT_BYTES;
         return isText ? [[path, textOf(file)]] : [];
       }),
     );

@@ -106,7 +106,7 @@ const isWorthTelling = ({ outcome, verdict }: WorkstreamDecision): boolean =>
 
 function noticeOf({ id, reasons, verdict }: WorkstreamDecision): string {
   const advice = verdict?.violations?.length
-    ? "Your next message accepts them as they are then."
+    ? "Your next message accepts them as they are then, whatever it says. To refuse, restore them before you write."
     : (howToRepin(id, verdict ?? undefined) ?? "");
   const causes = causesOf(reasons.filter(({ code }) => !CATCHING_UP.includes(code)));
   // A command that ends the advice must not run into the next notice.

@@ -30,8 +30,6 @@ export interface Reading {
   canSelect?: boolean;
 }
 
-/** The text as a regular expression that matches just it. */
-
 /** How much of an error a reader keeps before it is tidied. */
 export const RAW_ERROR_CHARACTERS = 20_000;
 const ERROR_CHARACTERS = 1_200;
