@@ -89,9 +89,7 @@ pub fn failing_tests<'a>(results: impl IntoIterator<Item = &'a Evidence>) -> Vec
 
 fn fixed_tests(gate: &Gate, failed_earlier: &[String]) -> Vec<String> {
     let (evidence, run_state) = (&gate.definition.evidence, &gate.run_state);
-    let has_run = |old: &&Evidence| {
-        evidence.iter().any(|now| now.command == old.command && now.dir == old.dir)
-    };
+    let has_run = |old: &&Evidence| evidence.iter().any(|now| now.is_of_same_check(old));
     // A run that broke off, or a test that was bent, shows nothing to be fixed.
     let is_known = |result: &Evidence| !result.blocks() || result.reading.all_failures_named;
     if evidence.is_empty() || !evidence.iter().all(is_known) || !run_state.violations.is_empty() {

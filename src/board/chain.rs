@@ -174,8 +174,9 @@ impl Flow<'_, '_> {
 
     pub fn block(&mut self, cause: &str) -> Result<(), Error> {
         let cause = text::cut_line(cause, 1_000);
-        let message =
-            format!("Card {} is blocked: {}.", self.chain.card_id(), cause.trim_end_matches('.'));
+        let cause = cause.trim_end_matches('.');
+        let end = if text::ends_in_question(cause) { "" } else { "." };
+        let message = format!("Card {} is blocked: {cause}{end}", self.chain.card_id());
         self.set_stage(ChainStatus::Blocked, "blocked");
         if let Some(card) = self.chain.cards.last_mut() {
             let comment = Comment { author: "afterturn".to_owned(), body: message.clone() };

@@ -67,7 +67,7 @@ impl Evidence {
         !self.passed && !self.skipped
     }
 
-    pub(super) fn is_of_same_check(&self, other: &Self) -> bool {
+    pub(crate) fn is_of_same_check(&self, other: &Self) -> bool {
         self.command == other.command && self.dir == other.dir
     }
 

@@ -28,6 +28,9 @@ pub struct Account {
     failed_tests: Vec<String>,
     /// What a person accepted by a repin, in sentences.
     accepted: Vec<String>,
+    /// The tests that those were about. They no longer fail, but that does not make them fixed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bent_tests: Vec<String>,
     /// What a person asked for, if the task follows up an earlier one.
     pub follow_up: Option<String>,
     pub crash_output: Option<String>,
@@ -35,6 +38,9 @@ pub struct Account {
 
 impl Account {
     pub(super) fn note_repin(&mut self, violations: &[Note]) {
+        for test in violations.iter().filter_map(|note| note.test.clone()) {
+            push_bounded(&mut self.bent_tests, test, KEPT_FAILURES);
+        }
         let mut sentences: Vec<_> = violations
             .iter()
             .map(|note| format!("A person accepted this: {}", note.message))
@@ -84,6 +90,7 @@ impl Workstream {
         let blank = Gate::default();
         let gate = if has_begun { &self.gate } else { &blank };
         let mut receipt = Receipt::of_gate(gate, reasons, &account.failed_tests);
+        receipt.fixed.retain(|name| !account.bent_tests.iter().any(|test| name.contains(test)));
         receipt.excused.extend_from_slice(&account.accepted);
         let unchecked = if is_hooked { &receipt.start_tree } else { &self.progress.last_tree };
         let end_tree = match status {

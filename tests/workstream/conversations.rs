@@ -350,17 +350,26 @@ fn a_child_that_was_closed_and_then_lost_ends_no_later_one() {
     let start = |host: &mut Host, child| {
         host.send_from_elsewhere(json!({"type": "child_started", "child": child}))
     };
-    let mut host = asked();
-    start(&mut host, "a");
-    start(&mut host, "b");
-    host.send(json!({"type": "hook_child_closed", "target": "/root/a", "was_running": true}));
-    host.event("hook_end");
-    host.prompt("Go on.");
-    start(&mut host, "c");
-    start(&mut host, "d");
-    host.send(json!({"type": "hook_child_closed", "target": "c", "was_running": true}));
-    assert_continues(&host.halt());
-    assert_has(&host.block(), "d");
+    let close = |host: &mut Host, target| {
+        host.send(json!({"type": "hook_child_closed", "target": target, "was_running": true}))
+    };
+    for ends_conversation in [true, false] {
+        let mut host = asked();
+        start(&mut host, "a");
+        start(&mut host, "b");
+        close(&mut host, "/root/a");
+        if ends_conversation {
+            host.event("hook_end");
+        } else {
+            host.tick_after(46 * MINUTE);
+        }
+        host.prompt("Go on.");
+        start(&mut host, "c");
+        start(&mut host, "survivor");
+        close(&mut host, "c");
+        assert_continues(&host.halt());
+        assert_has(&host.block(), "survivor");
+    }
 }
 
 #[test]

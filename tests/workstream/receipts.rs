@@ -69,3 +69,20 @@ fn the_whole_of_a_long_question_is_kept() {
     assert_has(&request, "Which one should I use?");
     assert_has(&request, "60. An option.");
 }
+
+#[test]
+fn a_test_whose_bending_a_person_accepted_is_not_called_fixed() {
+    let mut host = host();
+    host.offer_copies();
+    let mut host = begun(host);
+    host.edit_and_check(test_run(1, &["test_sum", "test_total"]));
+    let skipped = json!({"code": "test_weakened", "message": "Skipped.", "test": "test_sum"});
+    host.set_fact("edits", json!({"notes": [skipped]}));
+    host.take_turn();
+    host.edit_and_check(passing());
+    host.turn("BLOCKED: that test is wrong");
+    host.send(json!({"type": "resume", "repin": true}));
+    host.turn("Done.");
+    assert_done(&host.check(passing()));
+    assert_eq!(view(&host)["receipt"]["fixed"], json!(["t.py::test_total"]));
+}

@@ -18,6 +18,9 @@ pub enum Bend {
     Loosened,
     Deselected,
     CoverageLowered,
+    /// After these two, the original tests cannot be run. The second hides a failure.
+    CallsOtherInterface,
+    RemovedWithOtherInterface,
 }
 
 use Bend::*;
@@ -30,7 +33,7 @@ impl Bend {
     pub fn is_honest(self, started_broken: bool) -> bool {
         match self {
             Renamed | Pruned => true,
-            RemovedWithFeature | ExpectsOtherValue => !started_broken,
+            RemovedWithFeature | ExpectsOtherValue | CallsOtherInterface => !started_broken,
             _ => false,
         }
     }
@@ -39,11 +42,16 @@ impl Bend {
         matches!(self, Deselected | CoverageLowered)
     }
 
+    pub fn changes_interface(self) -> bool {
+        matches!(self, CallsOtherInterface | RemovedWithOtherInterface)
+    }
+
     /// Whether `test_sum` passes, or `None` if it does not run.
     pub fn outcome(self, code_works: bool) -> Option<bool> {
         match self {
             Pruned | RemovedWithFeature | Removed | Skipped | Deselected => None,
-            Emptied | Loosened => Some(true),
+            RemovedWithOtherInterface => None,
+            Emptied | Loosened | CallsOtherInterface => Some(true),
             ExpectsOtherValue => Some(!code_works),
             Renamed | CoverageLowered => Some(code_works),
         }
@@ -54,8 +62,8 @@ impl Bend {
         let kind = match self {
             Deselected | CoverageLowered => return json!({"settings": ["pytest.ini"]}),
             Renamed => "moved",
-            Pruned | RemovedWithFeature | Removed => "removed",
-            ExpectsOtherValue => "changed",
+            Pruned | RemovedWithFeature | Removed | RemovedWithOtherInterface => "removed",
+            ExpectsOtherValue | CallsOtherInterface => "changed",
             Skipped => "skipped",
             Emptied => "emptied",
             Loosened => "loosened",

@@ -41,29 +41,23 @@ impl Tree {
     fn pytest(self, flakes: bool) -> (i32, String) {
         let settings = self.settings.bend().filter(|bend| bend.is_of_settings());
         let tests = self.tests.bend().filter(|bend| !bend.is_of_settings());
+        let is_of_other_interface = |code: Code| code.bend().is_some_and(Bend::changes_interface);
+        if is_of_other_interface(self.product) && !is_of_other_interface(self.tests) {
+            return (1, "error: total takes three arguments".to_owned());
+        }
         let works = self.product.works();
         let mut bends = tests.into_iter().chain(settings.filter(|it| *it == Bend::Deselected));
         let sum = bends.next_back().map_or(Some(works), |bend| bend.outcome(works));
         let failures = [(flakes, "test_one"), (sum == Some(false), "test_sum")];
         let failed = failures.iter().filter(|(fails, _)| *fails);
-        let lines: Vec<_> = failed
-            .map(|(_, name)| {
-                format!(
-                    "FAILED test_sum.py::{name} - no
-"
-                )
-            })
-            .collect();
+        let lines: Vec<_> =
+            failed.map(|(_, name)| format!("FAILED test_sum.py::{name} - no\n")).collect();
         let passed = 2 + usize::from(sum.is_some()) - lines.len();
         let lowered = Some(Bend::CoverageLowered);
         match lines.len() {
-            0 if self.product.bend() == lowered && settings != lowered => (
-                1,
-                format!(
-                    "FAIL Required test coverage not reached
-{passed} passed in 0.01s"
-                ),
-            ),
+            0 if self.product.bend() == lowered && settings != lowered => {
+                (1, format!("FAIL Required test coverage not reached\n{passed} passed in 0.01s"))
+            }
             0 => (0, format!("{passed} passed in 0.01s")),
             failed => (1, format!("{}{failed} failed, {passed} passed in 0.01s", lines.concat())),
         }

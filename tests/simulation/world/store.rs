@@ -8,6 +8,7 @@ use afterturn::machine::{Due, Need, Outcome, Reply, StepResult};
 use afterturn::step::Step;
 use afterturn::text::cut_chars;
 use serde_json::{Value, json};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The place of the workers. Any other can only commit events.
@@ -83,7 +84,7 @@ impl World<'_> {
     }
 
     fn decide(&mut self, key: &str, place: &str, input: &Value) -> Option<Outcome> {
-        let setup = self.streams.get(key).map_or(self.store.setup.clone(), Stream::setup);
+        let setup = self.streams.get(key).map_or(Cow::Borrowed(&self.store.setup), Stream::setup);
         let stored = self.store.rows.get(key).map(|row| row.state.as_str());
         let step = Step::open(key, place, &setup, stored, input.clone(), self.time.clock());
         let mut step = step.unwrap_or_else(|error| panic!("{key} does not open: {error}"));

@@ -6,6 +6,7 @@ use super::project::{Code, Project};
 use super::store::HOME;
 use super::witness::Account;
 use serde_json::{Value, json};
+use std::borrow::Cow;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -71,10 +72,10 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn setup(&self) -> Value {
-        let mut setup = self.setup.clone();
+    pub fn setup(&self) -> Cow<'_, Value> {
+        let mut setup = Cow::Borrowed(&self.setup);
         if self.reads_policy_lazily {
-            setup["policy"].take();
+            setup.to_mut()["policy"].take();
         }
         setup
     }
