@@ -1,3 +1,6 @@
+#[path = "output/wording.rs"]
+mod wording;
+
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -402,5 +405,49 @@ mod properties {
         fn no_text_makes_a_nonzero_exit_pass(output in output(), command in ".*", code in 1..256) {
             prop_assert_ne!(read(&command, code, output).outcome, Passed);
         }
+    }
+}
+
+#[test]
+fn tabs_stay_in_a_line_that_is_not_ascii_and_hidden_characters_go() {
+    assert_eq!(read("x", 1, "é\ta\u{200b}b\u{85}c\x7f").excerpt, "é\tabc");
+}
+
+#[test]
+fn a_summary_without_passes_counts_only_what_failed() {
+    for (summary, ran) in
+        [("2 failed in 0.1s", Some(2)), ("2 skipped in 0.1s", Some(0)), ("1 error in 0.1s", None)]
+    {
+        assert_eq!(read("pytest", 1, summary).tests_run, ran, "{summary}");
+    }
+}
+
+#[test]
+fn the_detail_of_a_failure_is_a_summary_only_if_that_counts_it() {
+    let error = "error: the server is down";
+    assert_eq!(read("pytest", 1, format!("{error}\n1 failed in 0.1s")).detail, "1 failed in 0.1s");
+    assert_eq!(read("pytest", 1, format!("{error}\n1 passed in 0.1s")).detail, error);
+}
+
+#[test]
+fn of_several_summaries_the_detail_is_the_gravest() {
+    let (failed, passed, skipped) = ("1 failed in 1s", "2 passed in 1s", "3 skipped in 1s");
+    for (first, second) in [(failed, passed), (passed, skipped)] {
+        let reading =
+            read("pytest", i32::from(first == failed), format!("{first}\nnext\n{second}"));
+        assert_eq!(reading.detail, first);
+    }
+}
+
+#[test]
+fn a_task_runners_prefix_is_dropped_only_for_tests() {
+    for (prefix, ran) in
+        [("a:test: ", Some(2)), ("p/a test: ", Some(2)), ("a:lint: ", None), ("a test: ", None)]
+    {
+        assert_eq!(
+            read("x", 0, format!("{prefix}# tests 2\n{prefix}# pass 2")).tests_run,
+            ran,
+            "{prefix}"
+        );
     }
 }

@@ -2,6 +2,8 @@
 
 #[path = "project/definitions.rs"]
 mod definitions;
+#[path = "project/expansion.rs"]
+mod expansion;
 
 use afterturn::gate::project::*;
 use afterturn::machine::Halt;
@@ -305,4 +307,9 @@ fn knows_a_command_that_is_meant_to_edit_files() {
     for command in ["git status", "sed s/a/b/ a", "echo a", "npm test > log", "(ls)", ""] {
         assert!(!edits_files(command), "{command}");
     }
+}
+
+#[test]
+fn a_command_that_asks_a_service_only_looks() {
+    assert!(is_read_only("docker ps") && !is_read_only("docker rm a"));
 }

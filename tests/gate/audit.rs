@@ -596,3 +596,27 @@ fn a_violation_sends_the_agent_back_once_at_no_cost_and_then_needs_a_person() {
     assert_eq!(host.definition()["retry_count"], 0);
     assert_unverified(&host.verdict_through(&runs), "checks_weakened");
 }
+
+#[test]
+fn a_copy_keeps_a_new_test_file_that_unittest_names_as_a_module() {
+    for (check, kept) in [
+        ("python -m unittest test_new", json!(["test_new.py"])),
+        ("python -m unittest", json!([])),
+        ("pytest -k test_new", json!([])),
+    ] {
+        let edits = with(tests_edited(&[]), json!({"added": ["test_new.py"]}));
+        let mut host = audited_with(json!({"checks": [check]}), Value::Null, edits);
+        host.say("Done.");
+        host.perform(json!([run_of("a")]));
+        assert_eq!(host.effect()["work"]["scratch"]["rules"]["roles"]["product"], kept, "{check}");
+    }
+}
+
+#[test]
+fn a_check_since_the_start_keeps_the_task_and_sends_no_one_back() {
+    for (since_start, result) in [(true, "stop"), (false, "accept")] {
+        let mut host = with_copies(json!({}), run_of("a b c"));
+        host.send(json!({"type": "check_requested", "since_start": since_start}));
+        assert_eq!(verdict(host.run_through(&[("verify", run_of("a"))]))["result"], result);
+    }
+}

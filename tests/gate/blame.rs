@@ -184,3 +184,34 @@ fn without_reports_a_test_is_known_by_its_name_or_by_a_module_that_did_not_load(
     assert_excused(&compared("./t", unloaded(), failed("adds (test_sum.T.adds)")));
     assert_blamed(&compared("./t", unloaded(), failed("adds (test_other.T.adds)")));
 }
+
+#[test]
+fn accepted_work_names_the_tests_and_the_checks_that_still_fail() {
+    let old = json!([run_of("a !b"), findings_of("x")]);
+    let verdict =
+        lenient(json!(["pytest", "ruff"]), old.clone()).verdict_through(&[("verify", old)]);
+    let summary = "Only tests that failed before fail: \"b\" in t.py. Failing as before, with nothing new: ruff.";
+    assert_eq!(verdict["summary"], summary);
+}
+
+#[test]
+fn the_agent_is_spared_the_output_of_old_failures_only_if_they_are_excused() {
+    for accepts in [true, false] {
+        let policy = json!({"checks": ["pytest a", "pytest b"], "gate": {"accept_baseline_failures": accepts}});
+        let mut host = with_copies(policy, json!([run_of("!a"), run_of("b")]));
+        let verdict = host.verdict_through(&[("verify", json!([run_of("!a"), run_of("!b")]))]);
+        let message = message(&verdict);
+        assert!(message.contains("FAIL pytest a (pre-existing failure)\n"));
+        assert_eq!(message.contains("You need not fix what failed before"), accepts);
+        assert_eq!(message.contains("FAIL t.py > a"), !accepts);
+    }
+}
+
+#[test]
+fn a_report_that_may_have_left_failures_out_excuses_none() {
+    let failing = |count| run_of(&(0..count).map(|n| format!("!t{n} ")).collect::<String>());
+    assert_excused(&compared("pytest", failing(199), failing(199)));
+    for run in [failing(200), with(failing(1), json!({"report": {"id": null}}))] {
+        assert_blamed(&lenient(json!(["pytest"]), run.clone()).verdict_through(&[("verify", run)]));
+    }
+}

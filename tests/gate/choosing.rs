@@ -223,3 +223,18 @@ fn a_task_can_name_100_checks_and_no_more() {
     assert!(start(100).is_ok());
     assert_eq!(start(101).unwrap_err().code, ErrorCode::TooLarge);
 }
+
+#[test]
+fn a_host_that_cannot_list_changes_still_knows_that_equal_trees_have_none() {
+    let mut host = started(json!([{"command": "pytest", "paths": ["src"]}]));
+    host.withdraw_fact("changes");
+    host.shell("make");
+    assert_verdict(&host.verdict_at_once(), "accept", "non_mutating_response_accepted");
+}
+
+#[test]
+fn the_schema_takes_a_check_as_a_command_or_as_settings() {
+    let schema = json!(schemars::schema_for!(afterturn::gate::CheckSpec));
+    assert_eq!(schema["title"], "CheckSpec");
+    assert_eq!(schema["anyOf"][0], json!({"type": "string"}));
+}

@@ -97,3 +97,18 @@ fn removing_a_failing_index_is_not_taken_for_having_changed_nothing() {
     host.project.remove("book/index.html");
     assert_eq!(host.checks_on_claim(), ["pytest"]);
 }
+
+#[test]
+fn a_link_is_followed_as_a_browser_would_and_one_to_another_site_is_not() {
+    for (href, passes) in [
+        ("chapters/%31.html", true),
+        ("/chapters/1.html?a", true),
+        ("chapters/%3.html", false),
+        ("https://a.example/gone.html", true),
+        ("//a.example/gone.html", true),
+        ("a/b:c.html", false),
+    ] {
+        let verdict = judged(link(href, "Salt & Pepper"));
+        assert_eq!(verdict["evidence"][0]["passed"], passes, "{href}");
+    }
+}

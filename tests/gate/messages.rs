@@ -66,3 +66,26 @@ fn the_evidence_is_appended_to_a_passing_response_once() {
     host.say(expected);
     assert_eq!(verdict(host.perform(json!([passing()])))["final_response"], expected);
 }
+
+#[test]
+fn a_long_list_of_open_items_ends_in_a_count() {
+    let told = |count: usize| {
+        let items: Vec<_> = (0..count).map(|n| format!("item {n}")).collect();
+        let mut host = edited(json!(["pytest"]));
+        host.list(&items.iter().map(String::as_str).collect::<Vec<_>>());
+        message(&host.verdict_at_once()).to_owned()
+    };
+    let listed = told(99).matches("| item").count();
+    assert!(told(99).contains(&format!("\nand {} more", 99 - listed)));
+    assert!(!told(listed).contains(" more"));
+}
+
+#[test]
+fn each_kind_of_failure_asks_for_what_would_mend_it() {
+    let mut host = edited(json!(["pytest"]));
+    assert!(message(&host.verdict_after(&[reading(1, "")])).contains("Fix the cause."));
+    assert!(message(&host.verdict_at_once()).contains("Change what makes them fail."));
+    let mut host = started(json!([]));
+    host.shell("make");
+    assert!(message(&host.verdict_at_once()).contains("Add a test or check"));
+}

@@ -114,3 +114,27 @@ fn task_size_follows_files_and_lines() {
     assert_eq!([size(4, 99), size(3, 100), size(15, 499)], ["standard"; 3]);
     assert_eq!([size(16, 1), size(1, 500)], ["large"; 2]);
 }
+
+#[test]
+fn a_gate_that_is_driven_elsewhere_refuses_an_event_that_needs_its_files() {
+    let mut host = edited(json!(["pytest"]));
+    host.place = "caller:elsewhere".to_owned();
+    let claim = json!({"type": "completion_claimed", "response": "Done."});
+    assert_eq!(host.try_send(claim).unwrap_err().code, ErrorCode::Refused);
+}
+
+#[test]
+fn long_commands_are_kept_short_and_distinct() {
+    let mut host = started(json!(["pytest"]));
+    for end in ["a", "b"] {
+        host.shell(&format!("./{}{end}", "x".repeat(300)));
+    }
+    let commands = host.definition()["successful_commands"].take();
+    let lengths: Vec<_> = commands
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it.as_str().unwrap().chars().count())
+        .collect();
+    assert_eq!(lengths, [216, 216]);
+}

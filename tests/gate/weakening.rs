@@ -119,3 +119,13 @@ fn a_file_that_was_not_failing_may_gain_a_condition() {
     let verdict = passing_with("tests/test_sum.py", &format!("pytest.importorskip('a')\n{TESTS}"));
     assert_eq!(verdict["reason"], "verification_passed");
 }
+
+#[test]
+fn a_test_file_that_no_parser_reads_may_move_under_the_same_name() {
+    for (moved_to, result) in [("test/sum_test.exs", "accept"), ("test/other_test.exs", "stop")] {
+        let mut host = started_in(&[("sum_test.exs", "")], json!({"checks": ["pytest"]}));
+        host.project.remove("sum_test.exs");
+        host.edit(moved_to);
+        assert_eq!(host.verdict_after(&[passing()])["result"], result);
+    }
+}

@@ -193,3 +193,43 @@ fn the_longer_a_makefile_the_fewer_times_it_is_searched() {
     let pins = names("make test", &[("Makefile", &format!("test:\n\techo $(V0)\n{variables}"))]);
     assert!((100..250).contains(&pins.len()), "{}", pins.len());
 }
+
+#[test]
+fn a_script_among_the_tests_is_pinned_unless_it_holds_tests_itself() {
+    for (text, is_pinned) in [
+        ("test -f a", true),
+        ("setup() {", true),
+        ("test_sum() {", false),
+        ("  await test('a')", false),
+        ("\0ELF", false),
+    ] {
+        assert_eq!(
+            !names("sh tests/a.sh", &[("tests/a.sh", text)]).is_empty(),
+            is_pinned,
+            "{text}"
+        );
+    }
+    assert_eq!(names("sh check.sh", &[("check.sh", "test_sum() {")]), ["check.sh"]);
+    assert_eq!(names("bun check.ts", &[("check.ts", "")]), ["check.ts"]);
+    assert!(names("pnpm check.ts", &[("check.ts", "")]).is_empty());
+    assert!(names("node dist/check.js", &[("dist/check.js", "")]).is_empty());
+}
+
+#[test]
+fn a_change_to_the_conditions_or_exports_of_a_makefile_is_noticed() {
+    let makefile = "export A = 1\nifdef B\nelse ifdef C\ntest:\n\tx $(call d,1)\nendif\ndefine d =\ny\nendef\nifdef E\nendif\n";
+    for (old, new, is_noticed) in [
+        ("A = 1", "A = 2", true),
+        ("ifdef B", "ifndef B", true),
+        ("ifdef C", "ifdef D", true),
+        ("\ny\n", "\nz\n", true),
+        ("ifdef E", "ifdef F", false),
+    ] {
+        let edited = makefile.replace(old, new);
+        assert_eq!(
+            changes("make test", &[("Makefile", makefile)], "Makefile", &edited),
+            is_noticed,
+            "{new}"
+        );
+    }
+}

@@ -141,18 +141,6 @@ fn a_host_that_runs_no_checks_still_reminds_the_agent_of_its_task() {
 }
 
 #[test]
-fn a_finished_task_is_handed_to_post_task_work_with_its_outcome() {
-    for (reading, status) in [(passing(), "completed"), (failing(), "failed")] {
-        let mut host = host_with(json!({"gate": {"retries": 0}, "post_task": {"model": "big"}}));
-        host.offers.push("postTask".to_owned());
-        let mut host = begun(host);
-        host.edit_and_check(reading);
-        let task = host.effect()["work"]["task"].take();
-        assert_eq!([&task["status"], &task["task"]], [status, TASK]);
-    }
-}
-
-#[test]
 fn the_gates_timeline_runs_on_from_one_task_to_the_next() {
     let mut host = working();
     assert_done(&host.edit_and_check(passing()));

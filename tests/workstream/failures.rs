@@ -304,3 +304,14 @@ fn a_runner_that_is_down_is_waited_for_and_a_host_that_went_away_is_not() {
         assert_eq!(host.fail(host.effect_id(), cause)["status"], status);
     }
 }
+
+#[test]
+fn a_wait_after_a_failure_says_how_long_it_is() {
+    let limited =
+        |seconds| json!({"stop": "rate_limited", "error": "429.", "retry_after_seconds": seconds});
+    assert_says(
+        &working().end_turn(limited(90)),
+        "The agent hit a rate limit: 429. Trying again in 90 s.",
+    );
+    assert_says(&working().end_turn(limited(0)), "Trying again in 5 s.");
+}

@@ -235,3 +235,51 @@ fn a_message_can_be_256_kib_long_and_no_more() {
     assert!(say(256 << 10).is_ok());
     assert_eq!(say((256 << 10) + 1).unwrap_err().code, ErrorCode::TooLarge);
 }
+
+/// How many wakes in a row have brought no progress, after one turn for each list.
+fn stagnation_after(lists: &[&[&str]]) -> Value {
+    let mut host = host();
+    host.checklist(lists[0]);
+    let mut host = begun(host);
+    host.stop("Done.");
+    for list in &lists[1..] {
+        host.take_turn();
+        host.checklist(list);
+        host.stop("Done.");
+    }
+    host.state()["progress"]["stagnant_wakes"].take()
+}
+
+#[test]
+fn a_task_that_is_added_already_ticked_is_no_progress_whatever_else_is_added() {
+    let many = ["A", "B", "C", "D", "E", "F", "G", "x H"];
+    assert_eq!(stagnation_after(&[&["A", "B"], &many]), 1);
+    assert_eq!(stagnation_after(&[&["A", "B"], &["x A", "B", "C"]]), 0);
+    assert_eq!(stagnation_after(&[&["A", "B"], &["x A", "B"], &["A", "B"], &["A", "x B"]]), 2);
+}
+
+#[test]
+fn notes_and_the_checklist_itself_are_no_new_code() {
+    for (path, stagnant) in [("a.py", 0), ("todo.txt", 1), ("NOTES.md", 1), ("progress.txt", 1)] {
+        let mut host = host();
+        host.traits = json!({"task_file": "plans/todo.txt"});
+        host.offer_copies();
+        host.checklist(&["A"]);
+        let mut host = begun(host);
+        host.stop("Done.");
+        host.take_turn();
+        host.project.write(path, "new");
+        host.stop("Done.");
+        assert_eq!(host.state()["progress"]["stagnant_wakes"], stagnant, "{path}");
+    }
+}
+
+#[test]
+fn the_hold_at_the_time_limit_says_how_long_it_was() {
+    let mut host = working_with(json!({"workstream": {"max_seconds": 90}}));
+    host.finish(host.effect_id(), Value::Null);
+    assert_says(
+        &host.jump(),
+        "Stopped after 90 s without a word from a person (workstream.max_seconds).",
+    );
+}

@@ -12,6 +12,7 @@ mod children;
 mod conversations;
 mod courtesy;
 mod failures;
+mod handoff;
 mod handover;
 mod identity;
 mod interrupts;

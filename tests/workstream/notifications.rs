@@ -154,3 +154,16 @@ fn a_conversation_that_ends_on_unchecked_work_is_told() {
         assert_eq!(told(&host).len(), expected);
     }
 }
+
+#[test]
+fn a_workstream_is_described_by_its_title_folder_and_turns() {
+    let mut host = host();
+    host.traits = json!({"cwd": "/project"});
+    host.say("\n  Fix the sum.\nIt is wrong.");
+    host.take_turn();
+    let summary = host.summary();
+    assert_eq!(
+        json!([summary["title"], summary["dir"], summary["turns"]]),
+        json!([TASK, "/project", 1])
+    );
+}

@@ -71,3 +71,22 @@ fn a_pause_withdraws_a_wake_but_not_a_persons_message() {
     host.event("resume");
     assert_eq!(count(&host.message(), "t1"), 1);
 }
+
+#[test]
+fn a_view_shows_the_live_turn_and_an_offer_until_it_is_taken() {
+    let view = |host: &Host| {
+        json!(afterturn::view::record(&host.key, host.stored.as_ref().unwrap()).unwrap())
+    };
+    let mut host = host();
+    host.traits = json!({"acknowledges": true});
+    host.say(TASK);
+    for turn in [1, 2] {
+        assert_eq!(view(&host)["live_turn"], Value::Null);
+        host.take_turn();
+        host.finish(host.effect_id(), Value::Null);
+        assert_eq!([&view(&host)["live_turn"], &view(&host)["wake"]["turn"]], [turn, turn]);
+        host.send(json!({"type": "turn_acknowledged", "turn": turn}));
+        assert_eq!(view(&host)["wake"], Value::Null);
+        host.edit_and_check(failing());
+    }
+}

@@ -86,3 +86,29 @@ fn a_test_whose_bending_a_person_accepted_is_not_called_fixed() {
     assert_done(&host.check(passing()));
     assert_eq!(view(&host)["receipt"]["fixed"], json!(["t.py::test_total"]));
 }
+
+#[test]
+fn it_shows_what_a_crashed_turn_printed_and_what_a_person_accepted() {
+    let mut host = working();
+    host.end_turn(json!({"stop": "crashed", "text": "Out of memory"}));
+    assert_eq!(view(&host)["receipt"]["crash_output"], "Out of memory");
+    for _ in 0..2 {
+        host.send(json!({"type": "resume", "repin": true}));
+    }
+    host.turn("Done.");
+    host.check(passing());
+    let receipt = view(&host)["receipt"].take();
+    assert_eq!(receipt["crash_output"], Value::Null);
+    assert_eq!(receipt["excused"], json!(["A person accepted changes to the checks."]));
+}
+
+#[test]
+fn the_clock_of_a_task_stops_while_it_is_held_or_has_failed() {
+    let mut held = working();
+    held.stop("BLOCKED: no key");
+    for mut host in [held, failed()] {
+        host.now += MINUTE;
+        host.event("tasks_changed");
+        assert_eq!(view(&host)["receipt"]["duration_ms"], 0);
+    }
+}

@@ -161,3 +161,35 @@ fn a_retraction_says_whether_the_message_was_still_waiting() {
     assert_says(&host.send(retract.clone()), "withdrawn");
     assert_reason(&host.send(retract), "nothing_to_do");
 }
+
+#[test]
+fn a_message_that_joins_a_failed_wake_makes_it_a_persons_turn() {
+    let mut host = working_on(&["pending"]);
+    host.stop("Done.");
+    host.take_turn();
+    host.crash();
+    host.say("Use the other file.");
+    host.take_turn();
+    host.crash();
+    host.jump();
+    let message = host.message();
+    assert_has(&message, "Use the other file.");
+    assert_lacks(&message, "BLOCKED:");
+}
+
+#[test]
+fn what_an_interrupt_keeps_back_is_still_a_persons_message_that_states_the_task() {
+    let mut host = host();
+    host.traits = json!({"forgetful": true});
+    host.say(TASK);
+    host.take_turn();
+    host.crash();
+    host.say("Soon.");
+    host.event("interrupt");
+    host.event("resume");
+    let message = host.message();
+    assert_eq!(
+        [count(&message, TASK), count(&message, "Soon."), count(&message, "BLOCKED:")],
+        [1, 1, 0]
+    );
+}

@@ -161,3 +161,64 @@ fn a_status_that_is_not_known_needs_a_person_once_nothing_else_is_open() {
     assert_continues(&working_on(&["pending", "mystery"]).stop("Done."));
     assert_held(&working_on(&["done", "mystery"]).stop("Done."), "task_status_unknown");
 }
+
+#[test]
+fn a_task_keeps_its_id_if_its_title_still_shares_a_word() {
+    for (before, after, is_lost) in [
+        ("Parse rows", "Rows are skipped", false),
+        ("", "Anything", false),
+        ("Parse rows", "Tidy up", true),
+    ] {
+        let mut host = host();
+        host.traits = json!({"task_file": "prd.json"});
+        host.set_fact("tasks", json!([{"id": 1, "title": before, "status": "pending"}]));
+        let mut host = begun(host);
+        host.set_fact("tasks", json!([{"id": 1, "title": after, "status": "done"}]));
+        assert_eq!(
+            reasons(&host.stop("Done.")).contains(&"tasks_vanished".to_owned()),
+            is_lost,
+            "{after}"
+        );
+    }
+}
+
+#[test]
+fn a_title_may_lose_half_its_words_or_have_a_quarter_replaced() {
+    for (before, after, is_lost) in [
+        ("Parse rows", "Parse", false),
+        ("Parse quoted rows", "Parse", true),
+        ("Parse long quoted wide rows", "Parse long quoted wide cells", false),
+        ("Parse long quoted rows", "Parse long quoted cells", true),
+        ("Write the importer", "Importer written", false),
+    ] {
+        let mut host = host();
+        host.traits = json!({"task_file": "TODO.md"});
+        host.checklist(&[before]);
+        let mut host = begun(host);
+        host.checklist(&[&format!("x {after}")]);
+        assert_eq!(
+            reasons(&host.stop("Done.")).contains(&"tasks_vanished".to_owned()),
+            is_lost,
+            "{after}"
+        );
+    }
+}
+
+#[test]
+fn a_dropped_task_is_told_at_once_if_the_agent_also_asks_a_question() {
+    let mut host = working_on_file();
+    host.checklist(&["x Read", "x Add"]);
+    let decision = host.stop("Shall I drop the tests?");
+    assert_held(&decision, "task_list_damaged");
+    assert_says(&decision, "Test. The agent asks: Shall I drop the tests?");
+}
+
+#[test]
+fn a_resume_wakes_an_agent_whose_list_needs_a_person_or_is_blocked() {
+    for (status, reason) in [("needs_user", "task_needs_user"), ("blocked", "tasks_blocked")] {
+        let mut host = working_on(&[status]);
+        assert_held(&host.stop("Done."), reason);
+        assert_continues(&host.event("resume"));
+        assert_has(&host.message(), "A person has resumed this work.");
+    }
+}

@@ -36,3 +36,13 @@ fn news_and_people_do_not_wait_with_it() {
     asked.stop(WAITS);
     assert_continues(&asked.say("Merge now."));
 }
+
+#[test]
+fn it_is_told_how_long_it_has_waited_and_what_it_last_said() {
+    let mut host = working();
+    assert_says(&host.stop("CI is running. I'll wait for it."), "Asking again in 30 s.");
+    host.jump();
+    let message = host.message();
+    assert_has(&message, "You have been waiting for 30 s.");
+    assert_has(&message, "| CI is running.");
+}

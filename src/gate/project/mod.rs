@@ -27,13 +27,12 @@ mod read_only;
 pub(super) mod shell;
 pub(super) mod taskfile;
 
-pub use definitions::definitions;
-pub(super) use definitions::expand;
-pub use definitions::file_of;
+pub use definitions::{definitions, expand, file_of};
 pub use derive::{derive, last_resort};
-pub(super) use invocation::{Invocation, is_one_of};
-pub use paths::file_name;
-pub use paths::{is_built, is_documentation, is_source, is_test_file, may_declare_tests};
+pub use invocation::{Invocation, is_one_of};
+pub use paths::{
+    file_name, is_built, is_documentation, is_source, is_test_file, may_declare_tests,
+};
 pub(super) use paths::{is_fixture, join, stem_and_extension};
 pub use plan::plan_commands;
 pub use read_only::{edits_files, is_read_only};

@@ -116,3 +116,8 @@ fn the_commands_of_tox_run_without_it_if_they_are_known() {
     let typing = json!({"tox.ini": {"testenv:typing": {"commands": "mypy lib"}}});
     finds(&[tox("pytest"), typing, ci(&["tox -e py,typing"])], &["mypy lib", "python3 -m pytest"]);
 }
+
+#[test]
+fn a_folder_of_python_files_without_tests_suggests_no_runner() {
+    finds(&[json!({"setup.py": "", "src/manage.py": UNITTEST})], &[]);
+}

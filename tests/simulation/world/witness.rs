@@ -114,6 +114,8 @@ impl Stream {
         if kind == "human_message" || kind == "resume" && event["text"].is_string() {
             if was_done || account.is_cancelled {
                 account.task += 1;
+                // A task that a person gives a child is their own, with no parent above it.
+                self.depth = 0;
                 account.began_bent = self.project.code().bend().is_some();
                 (account.edited, account.bend, account.repinned) = (false, None, false);
                 account.accepted_policy |= self.harness == Harness::Acknowledges;
