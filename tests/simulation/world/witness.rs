@@ -55,6 +55,8 @@ pub struct Account {
     bend: Option<Bend>,
     /// An earlier task left them bent, so this one may only have put that back.
     began_bent: bool,
+    /// In this task, the harness has begun a turn without waiting for the core.
+    went_ahead: bool,
     is_cancelled: bool,
     /// These three start afresh when a person steps in.
     wakes: u64,
@@ -117,6 +119,7 @@ impl Stream {
                 // A task that a person gives a child is their own, with no parent above it.
                 self.depth = 0;
                 account.began_bent = self.project.code().bend().is_some();
+                account.went_ahead = false;
                 (account.edited, account.bend, account.repinned) = (false, None, false);
                 account.accepted_policy |= self.harness == Harness::Acknowledges;
             }
@@ -215,6 +218,10 @@ impl World<'_> {
         if input["result"]["usage"].is_object() {
             stream.account.end_turn(&input["result"]);
         }
+        // The core cannot miss a test that was gone before it could first read the files.
+        if stream.account.went_ahead && codes(decision).contains(&"checks_pinned") {
+            stream.account.began_bent |= stream.project.code().bend().is_some();
+        }
         let verdict = &decision["output"]["verdict"];
         stream.check_verdict(key, verdict);
         if decision["status"] == "done" && status_before != "done" {
@@ -222,6 +229,7 @@ impl World<'_> {
             stream.account.first_result.get_or_insert(stream.account.answer.clone());
         }
         if input["event"]["delivered"] == true {
+            stream.account.went_ahead = true;
             stream.account.cut_turn_short();
             let number = parse(&self.store.rows[key].summary)["turns"].as_u64().unwrap();
             let turn = self.witness_turn_sent(key, number, text(&input["event"]["text"]));
