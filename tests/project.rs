@@ -313,3 +313,8 @@ fn knows_a_command_that_is_meant_to_edit_files() {
 fn a_command_that_asks_a_service_only_looks() {
     assert!(is_read_only("docker ps") && !is_read_only("docker rm a"));
 }
+
+#[test]
+fn among_tests_only_a_readme_in_markdown_is_documentation() {
+    assert_sorts(is_documentation, "tests/README.md", "tests/readme.txt tests/expected.md");
+}

@@ -164,3 +164,17 @@ fn a_failed_read_after_the_checks_ends_the_run_without_a_verdict() {
     host.restore_fact("fingerprint");
     assert_eq!(host.verdict_after(&[passing()])["result"], "accept");
 }
+
+#[test]
+fn the_latest_100_runs_that_wrote_files_are_remembered_in_pairs() {
+    let mut host = started_in(&[], json!({"checks": ["pytest"], "gate": {"retries": 100}}));
+    for run in 0..=100 {
+        host.edit("sum.py");
+        host.say("Done.");
+        host.project.write_untracked(&format!("log{run}"), "");
+        host.perform(json!([failing()]));
+    }
+    // The start is tree 0, and each edit and each run makes the next.
+    let spans: Vec<_> = (3..).take(2 * 100).map(|tree| tree.to_string()).collect();
+    assert_eq!(host.state()["books"]["check_spans"], json!(spans));
+}

@@ -552,6 +552,11 @@ fn a_suppression_is_a_violation_where_a_check_had_complained() {
         let verdict = host.verdict_through(&[("verify", run_of("a"))]);
         let codes = [each(&verdict["violations"], "code"), each(&verdict["notes"], "code")];
         assert_eq!(codes.concat(), [code], "{check} {after}");
+        if code == "finding_suppressed" {
+            let message = format!("New. {check} had reported that file.");
+            assert_eq!(verdict["violations"][0]["message"], message);
+            assert_has(&verdict["violations"][0]["before"], "a.py");
+        }
     }
 }
 

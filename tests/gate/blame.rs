@@ -215,3 +215,10 @@ fn a_report_that_may_have_left_failures_out_excuses_none() {
         assert_blamed(&lenient(json!(["pytest"]), run.clone()).verdict_through(&[("verify", run)]));
     }
 }
+
+#[test]
+fn old_failures_are_named_from_the_text_if_the_report_lists_none() {
+    let run = with(failing(), json!({"report": {"failures": []}}));
+    let verdict = lenient(json!(["pytest"]), run.clone()).verdict_through(&[("verify", run)]);
+    assert_eq!(verdict["summary"], "Only tests that failed before fail: t.py::test_sum.");
+}

@@ -106,3 +106,11 @@ fn the_agent_hears_only_of_the_tests_that_failed_twice() {
     let verdict = with_copies(json!({}), run_of("a b")).verdict_through(&runs);
     assert!(message(&verdict).contains("t.py > b") && !message(&verdict).contains("t.py > a"));
 }
+
+#[test]
+fn a_rerun_counts_only_for_its_own_check() {
+    let policy = json!({"checks": ["ruff", "pytest"]});
+    let mut host = with_copies(policy, json!([reading(0, ""), run_of("a")]));
+    let runs = [("verify", json!([reading(1, ""), timed("!a", 1)])), ("rerun", run_of("a"))];
+    assert_eq!(host.verdict_through(&runs)["summary"], "1 check failed: ruff.");
+}

@@ -138,3 +138,9 @@ fn an_excerpt_keeps_a_place_in_a_source_file_but_not_in_a_library() {
         assert_eq!(buried(1, line).contains(line), is_kept, "{line}");
     }
 }
+
+#[test]
+fn a_pass_names_no_failing_test() {
+    let reading = read("pytest", 0, "FAILED a.py::b\n2 passed in 1s");
+    assert_eq!((reading.outcome, reading.failing_tests.len()), (Passed, 0));
+}

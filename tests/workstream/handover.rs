@@ -151,3 +151,12 @@ fn in_a_conversation_a_prompt_accepts_violations_only_once_the_person_has_been_t
         assert_eq!(host.check(passing())["output"]["outcome"], outcome);
     }
 }
+
+#[test]
+fn a_resume_without_a_repin_accepts_nothing_although_it_names_a_tree() {
+    let mut host = warned_in_a_run();
+    host.stop("BLOCKED: the test is wrong");
+    host.send(json!({"type": "resume", "tree": "1"}));
+    host.turn("Done.");
+    assert_reason(&host.check(passing()), "checks_weakened_reentry");
+}

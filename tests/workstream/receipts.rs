@@ -112,3 +112,11 @@ fn the_clock_of_a_task_stops_while_it_is_held_or_has_failed() {
         assert_eq!(view(&host)["receipt"]["duration_ms"], 0);
     }
 }
+
+#[test]
+fn a_new_task_knows_the_last_tree_before_it_has_read_the_files() {
+    let mut host = working();
+    host.edit_and_check(passing());
+    host.send_from_elsewhere(json!({"type": "human_message", "text": "Next."}));
+    assert_eq!(host.state()["progress"]["last_tree"], "1");
+}

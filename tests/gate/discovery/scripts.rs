@@ -142,6 +142,8 @@ fn a_script_that_cannot_be_made_safe_is_left_out_with_the_reason() {
         ("npm ci && node t.js", "installs"),
         ("apt-get install jq && node t.js", "installs"),
         ("yarn && node t.js", "installs"),
+        ("cargo install t && t", "installs"),
+        ("go install t && t", "installs"),
         ("pre-commit run", "installs"),
         ("npx -y runner@latest", "installs"),
         ("playwright test", "needs a browser"),
