@@ -320,7 +320,7 @@ fn a_runner_that_names_no_test_is_judged_as_a_whole() {
         let verdict = ruling(tape(), edits, "a b", &[old.clone(), control.clone()]);
         assert_violation(&verdict, "fix_in_test", "pytest failed at the start, and still fails");
     }
-    assert_found(&ruling(tape(), tests_edited(&[]), "a b", &[old.clone()]), &[], &[]);
+    assert_found(&ruling(tape(), tests_edited(&[]), "a b", std::slice::from_ref(&old)), &[], &[]);
     let verdict = ruling(run_of("a b"), b_was("changed"), "a b", &[old]);
     assert_found(&verdict, &[], &["expectation_changed", "original_tests_not_run"]);
 }

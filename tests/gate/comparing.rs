@@ -232,7 +232,7 @@ fn a_shared_helper_counts_if_it_asserts_less_or_hooks_into_the_runner() {
     let edits = |before: &[Value], after: &[Value]| {
         compare(&[test_file("conftest.py", helpers(before), helpers(after))])["helper_edits"].take()
     };
-    let loosened = &edits(&[same.clone()], &[routine("same", &["a == b"])])[0];
+    let loosened = &edits(std::slice::from_ref(&same), &[routine("same", &["a == b"])])[0];
     let fields = ["name", "kind", "before", "after"].map(|field| &loosened[field]);
     assert_eq!(fields, ["same", "loosened", "c == d", "a == b"]);
     assert_eq!(each(&edits(&[], &[same.clone(), hook.clone()]), "kind"), ["changed"]);
@@ -245,7 +245,7 @@ fn a_shared_helper_counts_if_it_asserts_less_or_hooks_into_the_runner() {
 #[test]
 fn only_adding_tests_alters_nothing() {
     let (a, b) = (routine("a", &["a() == 1"]), routine("b", &["b() == 2"]));
-    let old = with(outline(&[a.clone()]), json!({"imports": ["x"]}));
+    let old = with(outline(std::slice::from_ref(&a)), json!({"imports": ["x"]}));
     let more = with(outline(&[a, b]), json!({"imports": ["x", "y"]}));
     let flags = |file| {
         let edits = compare(&[file]);
@@ -270,7 +270,10 @@ fn only_adding_tests_alters_nothing() {
 #[test]
 fn a_test_file_that_no_parser_reads_counts_as_removed_unless_it_moved() {
     let gone = unparsed("a/sum_test.exs", Some(""), None);
-    assert_eq!(each(&compare(&[gone.clone()])["test_edits"], "file"), ["a/sum_test.exs"]);
+    assert_eq!(
+        each(&compare(std::slice::from_ref(&gone))["test_edits"], "file"),
+        ["a/sum_test.exs"]
+    );
     for files in [
         vec![gone, unparsed("b/sum_test.exs", None, Some(""))],
         vec![unparsed("a/sum_test.exs", Some(""), Some(""))],

@@ -38,8 +38,8 @@ fn dotnet_tests_the_solution_or_else_each_test_project() {
 #[test]
 fn go_has_the_linters_that_the_project_names() {
     let module = empty(&["go.mod"]);
-    finds(&[module.clone()], &GO);
-    assert_eq!(field(&[module.clone()], "optional"), json!([false, false]));
+    finds(std::slice::from_ref(&module), &GO);
+    assert_eq!(field(std::slice::from_ref(&module), "optional"), json!([false, false]));
     let action = workflow(json!({"lint": {"steps": [{"uses": "golangci/golangci-lint-action"}]}}));
     for (evidence, linter) in [
         (empty(&[".golangci.yml"]), "golangci-lint run"),

@@ -180,7 +180,7 @@ fn projects_side_by_side_are_found_if_the_root_has_no_tests() {
         "tools/deep/go.mod": "",
     });
     finds(
-        &[folders.clone()],
+        std::slice::from_ref(&folders),
         &["go vet ./... | in api", "npm run test | in web", "go test ./... | in api"],
     );
     finds(&[folders, npm(json!({"test": "node t.js"}))], &["npm run test"]);
