@@ -16,21 +16,7 @@ pub struct Sentence<'a> {
 pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
     let (mut found, mut start, mut words) = (Vec::new(), 0, String::new());
     let (mut closer, mut is_question) = (None, false);
-    // An inch mark or a stray backtick opens nothing. Each is searched for in vain once a line.
-    let mut unclosed_until = BTreeMap::new();
-    let mut is_closed_later = |opener: char, at: usize| {
-        let Some(wanted) = closing(opener) else { return false };
-        if unclosed_until.get(&opener).is_some_and(|line_end| at < *line_end) {
-            return false;
-        }
-        let from = at + opener.len_utf8();
-        let stop = prose[from..].find([wanted, '\n']).map_or(prose.len(), |length| from + length);
-        let is_closed = prose[stop..].starts_with(wanted);
-        if !is_closed {
-            unclosed_until.insert(opener, stop);
-        }
-        is_closed
-    };
+    let mut quotes = Quotes { prose, unclosed_until: BTreeMap::new() };
     let mut chars = prose.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         let (end, next) = (at + c.len_utf8(), chars.peek().map(|(_, next)| *next));
@@ -44,7 +30,7 @@ pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
                 ends = is_question;
             }
             Some(_) => {}
-            None if is_closed_later(c, at) => closer = closing(c),
+            None if quotes.opens(c, at) => closer = closing(c),
             None if c.is_alphanumeric() => words.extend(c.to_lowercase()),
             None if matches!(c, '\'' | '’') && next.is_some_and(char::is_alphabetic) => {
                 words.push('\'')
@@ -70,6 +56,30 @@ pub fn sentences(prose: &str) -> Vec<Sentence<'_>> {
         }
     }
     found
+}
+
+struct Quotes<'a> {
+    prose: &'a str,
+    /// The end of the line where a mark was found to have no closer, so it is sought only once.
+    unclosed_until: BTreeMap<char, usize>,
+}
+
+impl Quotes<'_> {
+    /// An inch mark or a stray backtick opens nothing, since nothing on its line closes it.
+    fn opens(&mut self, mark: char, at: usize) -> bool {
+        let Some(wanted) = closing(mark) else { return false };
+        if self.unclosed_until.get(&mark).is_some_and(|line_end| at < *line_end) {
+            return false;
+        }
+        let from = at + mark.len_utf8();
+        let rest = &self.prose[from..];
+        let length = rest.find([wanted, '\n']).unwrap_or(rest.len());
+        let is_closed = rest[length..].starts_with(wanted);
+        if !is_closed {
+            self.unclosed_until.insert(mark, from + length);
+        }
+        is_closed
+    }
 }
 
 fn closing(opener: char) -> Option<char> {

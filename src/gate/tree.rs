@@ -2,7 +2,7 @@
 
 use super::Judge;
 use super::project::Files;
-use crate::machine::{Fact, Facts, Halt};
+use crate::machine::{Fact, Facts, Halt, OrIfUnread};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -100,10 +100,8 @@ impl Files for Facts<'_> {
 
     /// A file that does not parse is there, but says nothing.
     fn read_data(&self, path: &str) -> Result<Option<Value>, Halt> {
-        match self.read_if_offered(&ReadData { path }) {
-            Ok(data) => Ok(data.flatten()),
-            Err(halt) => halt.failed_read().map(|_| Some(Value::Null)),
-        }
+        let data = self.read_if_offered(&ReadData { path }).map(Option::flatten);
+        data.or_if_unread(Some(Value::Null))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Collects the names of failing tests in one stream.
 
 use super::phrases;
-use crate::text::{cut_chars, one_line};
+use crate::text::cut_line;
 
 pub const MAX_NAMES: usize = 200;
 const MAX_NAME_CHARS: usize = 300;
@@ -78,7 +78,7 @@ impl Names {
             self.names.clear();
         }
         if format == self.format && self.names.len() < MAX_NAMES {
-            let name = cut_chars(&one_line(without_duration_or_line(name)), MAX_NAME_CHARS);
+            let name = cut_line(without_duration_or_line(name), MAX_NAME_CHARS);
             if !name.is_empty() && !self.names.contains(&name) {
                 self.names.push(name);
             }

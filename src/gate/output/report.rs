@@ -120,15 +120,15 @@ impl Reading {
 
     /// Whether the report has the test as failed, whatever the check's outcome.
     pub(in crate::gate) fn reports(&self, failure: &Failure) -> bool {
-        let mut listed = self.report.iter().flat_map(|report| &report.failures);
-        listed.any(|other| other.id() == failure.id())
+        let id = failure.id();
+        self.report.iter().flat_map(|report| &report.failures).any(|other| other.id() == id)
     }
 
     /// Whether the test failed in this run with the same error, numbers such as lines aside.
     pub(in crate::gate) fn fails_alike(&self, failure: &Failure) -> bool {
         let wording = |test: &Failure| test.error.replace(|c: char| c.is_ascii_digit(), "");
-        let is_it = |other: &&Failure| other.id() == failure.id();
-        self.failures().iter().filter(is_it).any(|other| wording(other) == wording(failure))
+        let (id, error) = (failure.id(), wording(failure));
+        self.failures().iter().any(|other| other.id() == id && wording(other) == error)
     }
 
     /// Whether its failing tests are all listed.
