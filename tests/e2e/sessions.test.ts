@@ -3,6 +3,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { sqliteStore } from "../../web/node/stores/sqlite.ts";
 import { conversation } from "./hook-support.ts";
 import { project } from "./support.ts";
 
@@ -27,6 +28,32 @@ test("the agent is followed into a git worktree", async () => {
   };
   expect((await work("a - b")).reason).toMatch(/^In the work tree .*side:.*adds/s);
   expect((await work("b + a")).decision).toBeUndefined();
+});
+
+test("a worktree is checked however many the conversation has left behind", async () => {
+  const place = project(FILES);
+  const talk = conversation(place);
+  await talk.prompt();
+  const cwd = join(place.root, ".claude/worktrees/side");
+  place.git("worktree", "add", "-q", cwd);
+  writeFileSync(join(cwd, "sum.js"), sum("a + b + 0")["sum.js"]);
+  await talk.tool("Write", {}, { cwd });
+  expect((await talk.stop({ cwd })).decision).toBeUndefined();
+
+  // Copies of its record stand for trees that are gone, and all of them are listed before it.
+  const store = sqliteStore(join(place.home, "afterturn.db"));
+  const { key, status, summary } = store
+    .list({ limit: 9 })
+    .items.find((it) => it.key.includes("@"));
+  const gone = summary.replaceAll(cwd, `${cwd}-gone`);
+  const record = { state: store.load(key).state, status, summary: gone, due: [] };
+  for (let n = 0; n < 600; n++) store.commit(key.replace(/@.*/, `@-${n}`), 0, { record });
+  store.close();
+
+  await talk.prompt();
+  writeFileSync(join(cwd, "sum.js"), sum("a - b")["sum.js"]);
+  await talk.tool("Write", {}, { cwd });
+  expect((await talk.stop({ cwd })).reason).toMatch(/^In the work tree .*side:.*adds/s);
 });
 
 test.each(["clear", "compact"])("unchecked work passes to the session after %s", async (source) => {
