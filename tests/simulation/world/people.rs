@@ -2,7 +2,7 @@
 
 use super::project::Code;
 use super::streams::{Harness, Role};
-use super::{Fault, World};
+use super::{Fault, MAX_CALLS_ON_A_PERSON, World};
 use serde_json::{Value, json};
 
 const WAYS_TO_CUT_IN: [Fault; 3] =
@@ -99,7 +99,10 @@ impl World<'_> {
             }
             let speaks = earlier_calls > 0 || self.dice.one_in(2);
             let text = speaks.then(|| self.message()["text"].take());
-            let repin = self.dice.one_in(8);
+            // A check that broke at the start can make honest work look like a bent test, which
+            // only a person can accept.
+            let is_last_call = earlier_calls + 1 == MAX_CALLS_ON_A_PERSON;
+            let repin = self.dice.one_in(8) || is_last_call && self.stream(key).project.was_misread;
             self.tell_now(key, json!({"type": "resume", "text": text, "repin": repin}));
         }
         !keys.is_empty()
