@@ -44,17 +44,18 @@ export const logError = (error: unknown, id?: string): void =>
 
 const FOLLOW_MS = 1_000;
 
-/** Keeps the policy's `post_task` as the file has it, until the function that it gives is called. */
-export function followPostTask(context: ServerContext, onChange = () => {}): () => void {
+/** Keeps the policy's `post_task` as the file has it, until `stop`. */
+export function followPostTask(context: ServerContext, onChange = () => {}) {
   const read = async () => JSON.stringify((await localPolicy(context.dir, undefined)).post_task);
   // A broken file changes nothing here. The board reports it.
   let seen = JSON.stringify(context.policy.post_task);
-  const timer = setInterval(async () => {
+  async function refresh(): Promise<void> {
     const section = await read().catch(() => seen);
     if (section === seen) return;
     seen = section;
     context.policy = { ...context.policy, post_task: section && JSON.parse(section) };
     onChange();
-  }, FOLLOW_MS).unref();
-  return () => clearInterval(timer);
+  }
+  const timer = setInterval(refresh, FOLLOW_MS).unref();
+  return { refresh, stop: () => clearInterval(timer) };
 }

@@ -62,9 +62,13 @@ export async function startWork(base: ServerContext, share?: Share): Promise<Wor
     for (const folder of [dir, undefined]) await postTasksAt(folder, context.policy);
   }
   await openOwnPostTasks();
-  const stopFollowing = followPostTask(context, () => void openOwnPostTasks().catch(logError));
+  const following = followPostTask(context, () => void openOwnPostTasks().catch(logError));
   const postTasks: Pick<PostTasks, "send"> = {
-    send: async (...args) => (await postTasksAt(dir, context.policy)).send(...args),
+    async send(...args) {
+      // The board reads the policy afresh for each card, so a model that was just set must count.
+      await following.refresh();
+      return (await postTasksAt(dir, context.policy)).send(...args);
+    },
   };
   const notifications = share?.index
     ? undefined
@@ -95,7 +99,7 @@ export async function startWork(base: ServerContext, share?: Share): Promise<Wor
     look: () => onEachPart("tick"),
     async close() {
       draining = true;
-      stopFollowing();
+      following.stop();
       const idle = onEachPart("idle");
       await Promise.all([
         board?.close(),
