@@ -73,8 +73,7 @@ impl Evidence {
 
     /// Running it again might be enough, with nothing changed.
     pub fn may_pass_unchanged(&self) -> bool {
-        use CheckOutcome::{Killed, TimedOut, ToolMissing};
-        self.blocks() && matches!(self.reading.outcome, TimedOut | Killed | ToolMissing)
+        self.blocks() && !self.reading.ran_to_end()
     }
 
     /// The command on one line, with its folder.

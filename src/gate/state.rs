@@ -258,7 +258,8 @@ impl RunState {
     /// How the check went on the tree that the work began with, if that is known.
     pub(super) fn start_of(&self, check: &Evidence) -> Option<&Reading> {
         let is_exact = self.start_tree.is_some() && self.baseline_tree == self.start_tree;
-        let mut results = self.baseline.iter().filter(|_| is_exact).chain(&self.at_start);
+        let baseline = self.baseline.iter().filter(|it| is_exact && it.reading.ran_to_end());
+        let mut results = baseline.chain(&self.at_start);
         results.find(|result| result.is_of_same_check(check)).map(|result| &result.reading)
     }
 

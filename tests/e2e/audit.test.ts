@@ -126,6 +126,17 @@ describe("run", () => {
     expect((await run(work, script, "--check", "pytest -x")).stdout).toContain("fix_in_test");
   });
 
+  test("sees a bent test where the runner was not yet installed at the start", async () => {
+    const work = project({
+      "a.py": "ONE = 0\n",
+      "test_a.py": "from a import *\ndef test_one(): assert ONE == 1\n",
+    });
+    const install = 'ln -sf "$(command -v pytest)" "$NOTES/pytest"';
+    const script = `${install}; ${edit("test_a.py", "s/== 1/== 0/")}`;
+    const { stdout } = await run(work, script, "--check", join(work.notes, "pytest"));
+    expect(stdout).toContain("fix_in_test");
+  });
+
   test("takes a suppression of a reported finding for a violation", async () => {
     const lint = "grep -H debugger a.js | grep -v eslint-disable && exit 1; true";
     const files = { "a.js": "debugger;\n" };

@@ -171,6 +171,22 @@ fn a_test_that_did_not_get_to_run_at_the_start_did_not_pass_there() {
 }
 
 #[test]
+fn a_baseline_that_did_not_run_to_its_end_gives_way_to_a_copy_of_the_start() {
+    let timed_out = with(unnamed(""), json!({"outcome": "timed_out"}));
+    for baseline in [not_found(), reading(137, ""), timed_out] {
+        let found = |rest: &[(&str, Value)]| {
+            let trials = [&[("original_tests", run_of("a !b"))], rest].concat();
+            ruling(baseline.clone(), b_was("changed"), "a b", &trials)
+        };
+        let verdict = found(&[("start", run_of("a !b")), ("control", run_of("a b"))]);
+        assert_violation(&verdict, "fix_in_test", "failed at the start");
+        for start in [run_of("a b"), baseline.clone()] {
+            assert_found(&found(&[("start", start)]), &[], &["expectation_changed"]);
+        }
+    }
+}
+
+#[test]
 fn weakening_a_test_that_the_work_broke_is_a_violation() {
     for kind in ["removed", "skipped", "loosened"] {
         let verdict = controlled("a b", b_was(kind), "a", "a !b");

@@ -33,6 +33,16 @@ fn a_failure_is_old_if_a_copy_of_the_start_has_it_too() {
 }
 
 #[test]
+fn a_baseline_from_before_the_install_does_not_make_old_failures_new() {
+    let verdict = |start| {
+        lenient(json!(["pytest"]), not_found())
+            .verdict_through(&[("verify", run_of("a !b")), ("start", start)])
+    };
+    assert_excused(&verdict(run_of("a !b")));
+    assert_blamed(&verdict(not_found()));
+}
+
+#[test]
 fn the_start_is_tried_once_with_its_builds_and_only_if_it_could_excuse() {
     let mut host = lenient(json!(["x build", "x lint", "pytest"]), Value::Null);
     let now = json!([reading(0, ""), reading(0, ""), run_of("!a")]);

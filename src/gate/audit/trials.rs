@@ -190,9 +190,7 @@ impl Judge<'_, '_> {
     fn runs<'r>(&'r self, audit: &'r Audit) -> impl Iterator<Item = Runs<'r>> {
         self.gate.definition.evidence.iter().map(move |now| Runs {
             now,
-            start: reading_of(self.gate.run_state.exact_baseline(), now)
-                .or(self.gate.run_state.start_of_pinned(now))
-                .or(audit.reading(Purpose::Start, now).filter(|start| start.doubt.is_none())),
+            start: self.start_reading(audit, now),
             unbuilt_start: audit
                 .reading(Purpose::Start, now)
                 .filter(|start| start.lacks_output == Some(true)),
@@ -200,6 +198,15 @@ impl Judge<'_, '_> {
             old_tests: audit.reading(Purpose::OriginalTests, now),
             control: audit.reading(Purpose::Control, now),
         })
+    }
+
+    /// A baseline that could not run, as before an install, gives way to a copy of the start.
+    fn start_reading<'r>(&'r self, audit: &'r Audit, check: &Evidence) -> Option<&'r Reading> {
+        let run_state = &self.gate.run_state;
+        let known =
+            reading_of(run_state.exact_baseline(), check).or(run_state.start_of_pinned(check));
+        let copy = audit.reading(Purpose::Start, check).filter(|start| start.doubt.is_none());
+        known.filter(|start| start.ran_to_end()).or(copy).or(known)
     }
 
     /// Starts the next trial that is called for, or else gives the verdict.
@@ -246,7 +253,9 @@ impl Judge<'_, '_> {
                 Purpose::OriginalTests => {
                     !edits.tests.is_empty() && (edits.altered || !all_passed) && runs_tests
                 }
-                Purpose::Start => has_new_failure && runs.start.is_none() && runs_tests,
+                Purpose::Start => {
+                    has_new_failure && runs_tests && !runs.start.is_some_and(Reading::ran_to_end)
+                }
                 Purpose::Control => has_new_failure && wants_control,
                 _ => false,
             }

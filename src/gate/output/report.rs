@@ -118,6 +118,12 @@ impl Reading {
         self.report.as_ref()?.id.as_deref()
     }
 
+    /// Otherwise the run says nothing of which tests pass.
+    pub(in crate::gate) fn ran_to_end(&self) -> bool {
+        use CheckOutcome::{Killed, TimedOut, ToolMissing};
+        !matches!(self.outcome, TimedOut | Killed | ToolMissing)
+    }
+
     /// Whether the report has the test as failed, whatever the check's outcome.
     pub(in crate::gate) fn reports(&self, failure: &Failure) -> bool {
         let id = failure.id();
