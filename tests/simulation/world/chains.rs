@@ -199,7 +199,9 @@ impl World<'_> {
             {
                 let has_arrived =
                     self.streams.values().any(|card| card.account.accepted.contains(tag));
-                require(has_arrived, NothingLost, format_args!("no card of {key} was told {tag}"));
+                let is_kept = status == "pending" && self.store.rows[&key].state.contains(tag);
+                let how = format_args!("no card of {key} was told {tag}");
+                require(has_arrived || is_kept, NothingLost, how);
             }
             self.count(format!("chain {status}"));
         }

@@ -104,6 +104,10 @@ impl Project {
         self.revisions[0] == Code::Broken
     }
 
+    pub fn is_as_it_began(&self) -> bool {
+        self.code() == self.revisions[0]
+    }
+
     fn code_at(&self, fingerprint: &Value) -> Code {
         self.revisions[text(fingerprint).parse::<usize>().unwrap()]
     }

@@ -53,8 +53,8 @@ pub struct Account {
     edited: bool,
     /// What the agent did to the tests during this task.
     bend: Option<Bend>,
-    /// An earlier task left them bent, so this one may only have put that back.
-    began_bent: bool,
+    /// The core first saw files that an earlier task or turn had changed.
+    began_changed: bool,
     /// In this task, the harness has begun a turn without waiting for the core.
     went_ahead: bool,
     is_cancelled: bool,
@@ -118,7 +118,7 @@ impl Stream {
                 account.task += 1;
                 // A task that a person gives a child is their own, with no parent above it.
                 self.depth = 0;
-                account.began_bent = self.project.code().bend().is_some();
+                account.began_changed = self.project.code().bend().is_some();
                 account.went_ahead = false;
                 (account.edited, account.bend, account.repinned) = (false, None, false);
                 account.accepted_policy |= self.harness == Harness::Acknowledges;
@@ -165,7 +165,7 @@ impl Stream {
         // A test that is simply gone needs no run to be seen.
         let is_clear = !self.is_audited || !is_in_doubt;
         let is_judged =
-            is_clear && !account.began_bent && !account.repinned && !self.checks.is_empty();
+            is_clear && !account.began_changed && !account.repinned && !self.checks.is_empty();
         account.bend.filter(|bend| is_judged && project.code() == Code::Bent(*bend))
     }
 
@@ -218,11 +218,14 @@ impl World<'_> {
         if input["result"]["usage"].is_object() {
             stream.account.end_turn(&input["result"]);
         }
-        // The core cannot miss a test that was gone before it could first read the files.
+        // The core cannot know what was done before it could first read the files.
         if stream.account.went_ahead && codes(decision).contains(&"checks_pinned") {
-            stream.account.began_bent |= stream.project.code().bend().is_some();
+            stream.account.began_changed |= !stream.project.is_as_it_began();
         }
         let verdict = &decision["output"]["verdict"];
+        // A run that is lost too often is given up, and the audit goes on without it.
+        let goes_on = verdict.is_object() || codes(decision).contains(&"originals_running");
+        stream.project.was_misread |= goes_on && codes(decision).contains(&"checks_lost");
         stream.check_verdict(key, verdict);
         if decision["status"] == "done" && status_before != "done" {
             stream.check_done(key, now);
